@@ -1,0 +1,6 @@
+//! The shared engine.
+
+pub(crate) mod clustering;
+pub(crate) mod crawling;
+pub(crate) mod loading;
+pub(crate) mod ranking;

@@ -1,0 +1,62 @@
+//! A document as it is handed to the index, and as the index gives it back.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// One page or record.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Document {
+    pub id: String,
+    pub url: Option<String>,
+    pub title: String,
+    /// The body, headings included, with a newline between blocks.
+    pub text: String,
+    /// Where the headings are in `text`: byte ranges in order, on character boundaries.
+    pub headings: Vec<Range<usize>>,
+    pub links: Vec<Link>,
+    /// The names that a `#fragment` can point at in this page.
+    pub fragments: Vec<String>,
+    /// The start tags written in the source, in order of first appearance. Empty unless it is HTML.
+    pub tags: Vec<TagCount>,
+    /// The page's source, decoded.
+    pub html: Option<String>,
+    pub meta: Meta,
+}
+
+/// A link out of a document.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Link {
+    /// The target's id: a normalised URL, a path inside the loaded folder, or a collection's own id.
+    /// Empty for a bare `#fragment`, which is checked but is no link in the graph.
+    pub to: String,
+    /// Without the `#`; empty if there is none.
+    pub fragment: String,
+    pub anchor: String,
+    pub nofollow: bool,
+}
+
+/// How often a tag occurs with one set of classes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct TagCount {
+    pub tag: String,
+    /// The distinct classes, sorted and joined by blanks.
+    pub class: String,
+    pub count: u32,
+}
+
+/// What else is known of a document. It is stored as JSON, so a new field needs no new format.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Meta {
+    /// The other columns of the record that it was loaded from.
+    #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
+    pub columns: serde_json::Map<String, serde_json::Value>,
+    /// The full path of the file that it was loaded from, where its id is a path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub etag: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_modified: Option<String>,
+}

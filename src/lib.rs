@@ -1,0 +1,39 @@
+//! A query shell and scripting language for web information retrieval.
+
+mod error;
+mod monitor;
+
+mod query;
+
+mod text;
+
+mod ingest;
+
+mod crawl;
+
+mod index;
+
+mod cluster;
+mod graph;
+mod measures;
+mod plot;
+
+mod search;
+
+mod rank;
+
+mod teach;
+
+mod engine;
+
+mod syntax;
+
+mod interp;
+
+mod output;
+
+mod commands;
+
+mod shell;
+
+pub use error::{Error, ErrorKind, Result};

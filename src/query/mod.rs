@@ -1,0 +1,1 @@
+//! Boolean queries as plain data, and their parser.

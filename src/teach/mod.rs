@@ -1,0 +1,1 @@
+//! The textbook's ways of working a query by hand.

@@ -1,0 +1,10 @@
+//! The tests that use wiq from outside, in one binary so that it is linked once.
+
+mod boolean;
+mod clustering;
+mod common;
+mod crawl;
+mod formats;
+mod language;
+mod ranking;
+mod teaching;
