@@ -1,0 +1,108 @@
+//! One topic's ranking set against its judgements, and the arithmetic of each measure.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+/// The grade of a document that nobody judged.
+const UNJUDGED: i32 = -1;
+
+/// A ranking reduced to its grades. A `depth` of `usize::MAX` means all of it.
+#[derive(Default)]
+pub(crate) struct Judged {
+    /// The grade at each rank.
+    grades: Vec<i32>,
+    /// The ranks, from 1, that hold a relevant document.
+    hits: Vec<usize>,
+    /// The grades of all relevant documents, retrieved or not, highest first.
+    ideal: Vec<i32>,
+    /// How many documents were judged and found not relevant.
+    rejected: usize,
+}
+
+impl Judged {
+    /// Orders `found` as trec_eval does: by score in single precision, then by id, both descending.
+    pub fn new(found: &[(Arc<str>, f64)], grades: &HashMap<String, i32>) -> Self {
+        // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
+        let mut order: Vec<_> = found.iter().map(|(id, score)| (*score as f32 + 0.0, &**id)).collect();
+        order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| b.1.cmp(a.1)));
+        let mut ideal: Vec<i32> = grades.values().copied().filter(|&grade| grade > 0).collect();
+        ideal.sort_unstable_by(|a, b| b.cmp(a));
+        let rejected = grades.values().filter(|&&grade| grade == 0).count();
+        let grades: Vec<i32> = order.iter().map(|&(_, id)| *grades.get(id).unwrap_or(&UNJUDGED)).collect();
+        let hits = (1..).zip(&grades).filter(|&(_, &grade)| grade > 0).map(|(rank, _)| rank).collect();
+        Self { grades, hits, ideal, rejected }
+    }
+
+    pub(super) fn retrieved(&self) -> usize {
+        self.grades.len()
+    }
+
+    pub(super) fn relevant(&self) -> usize {
+        self.ideal.len()
+    }
+
+    /// The ranks of the relevant documents among the first `depth`.
+    pub(super) fn hits(&self, depth: usize) -> &[usize] {
+        &self.hits[..self.hits.partition_point(|&rank| rank <= depth)]
+    }
+
+    pub(super) fn precision(&self, depth: usize) -> f64 {
+        ratio(self.hits(depth).len() as f64, depth as f64)
+    }
+
+    pub(super) fn recall(&self, depth: usize) -> f64 {
+        ratio(self.hits(depth).len() as f64, self.relevant() as f64)
+    }
+
+    pub(super) fn f_measure(&self) -> f64 {
+        ratio(2.0 * self.hits.len() as f64, (self.retrieved() + self.relevant()) as f64)
+    }
+
+    pub(super) fn average_precision(&self, depth: usize) -> f64 {
+        ratio(self.precision_at_hits(depth).fold(0.0, |sum, next| sum + next), self.relevant() as f64)
+    }
+
+    pub(super) fn reciprocal_rank(&self, depth: usize) -> f64 {
+        self.hits(depth).first().map_or(0.0, |&rank| 1.0 / rank as f64)
+    }
+
+    /// The highest precision at a recall of `tenths` / 10 or more.
+    pub fn interpolated_precision(&self, tenths: u8) -> f64 {
+        // trec_eval's way of rounding up, which it pays to copy: 0.7 × 3 + 0.9 falls just short of 3.
+        let needed = (f64::from(tenths) / 10.0 * self.relevant() as f64 + 0.9) as usize;
+        self.precision_at_hits(usize::MAX).skip(needed.saturating_sub(1)).fold(0.0, f64::max)
+    }
+
+    /// The gain of a document is its grade, and the discount at rank r is log₂(r + 1).
+    pub(super) fn ndcg(&self, depth: usize) -> f64 {
+        let discounted = |grades: &[i32]| {
+            let gains = (2_u32..).zip(grades).take(depth).filter(|&(_, &grade)| grade > 0);
+            gains.fold(0.0, |sum, (place, &grade)| sum + f64::from(grade) / f64::from(place).log2())
+        };
+        ratio(discounted(&self.grades), discounted(&self.ideal))
+    }
+
+    /// How seldom a relevant document stands below a rejected one. Unjudged ones are passed over.
+    pub(super) fn bpref(&self) -> f64 {
+        let most = self.relevant().min(self.rejected);
+        let (mut above, mut sum) = (0, 0.0);
+        for &grade in &self.grades {
+            match grade {
+                1.. => sum += 1.0 - ratio(above.min(most) as f64, most as f64),
+                0 => above += 1,
+                _ => {}
+            }
+        }
+        ratio(sum, self.relevant() as f64)
+    }
+
+    fn precision_at_hits(&self, depth: usize) -> impl Iterator<Item = f64> {
+        (1_u32..).zip(self.hits(depth)).map(|(found, &rank)| f64::from(found) / rank as f64)
+    }
+}
+
+/// Nothing out of nothing scores 0.
+fn ratio(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { part / whole } else { 0.0 }
+}
