@@ -24,6 +24,28 @@ pub(crate) struct Document {
     pub meta: Meta,
 }
 
+impl Document {
+    /// A document that is only text. It has no title, so that each word counts once.
+    pub(crate) fn plain(id: impl Into<String>, text: &str) -> Self {
+        Self { id: id.into(), text: tidy_lines(text), ..Self::default() }
+    }
+}
+
+/// `text` without blank lines, or blanks at the ends of lines.
+pub(super) fn tidy_lines(text: &str) -> String {
+    let mut tidy = String::with_capacity(text.len());
+    let mut start = 0;
+    for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]) {
+        let line = text[start..end].trim_end();
+        if !line.is_empty() {
+            tidy.extend((!tidy.is_empty()).then_some('\n'));
+            tidy.push_str(line);
+        }
+        start = end + 1;
+    }
+    tidy
+}
+
 /// A link out of a document.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Link {

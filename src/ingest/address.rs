@@ -1,0 +1,251 @@
+//! One spelling for each URL, so that a page has one id however it is linked.
+
+use std::fmt::{self, Write};
+
+use url::{Position, Url};
+
+/// The longest URL accepted, in bytes. Servers refuse longer request lines.
+pub(crate) const MAX_URL: usize = 8192;
+
+/// Query parameters that identify the visitor or the campaign, never the page.
+const TRACKING: &[&str] = &[
+    "dclid",
+    "fbclid",
+    "gbraid",
+    "gclid",
+    "igshid",
+    "jsessionid",
+    "mc_cid",
+    "mc_eid",
+    "msclkid",
+    "phpsessid",
+    "wbraid",
+    "yclid",
+];
+
+/// Why some text is not the address of a page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BadUrl {
+    Malformed(url::ParseError),
+    /// It is well formed, but like `mailto:x` it names no page.
+    Scheme,
+    TooLong,
+}
+
+impl fmt::Display for BadUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Malformed(cause) => write!(f, "malformed URL: {cause}"),
+            Self::Scheme => f.write_str("not an http or https URL"),
+            Self::TooLong => write!(f, "URL longer than {MAX_URL} bytes"),
+        }
+    }
+}
+
+/// Parses and normalises an absolute http or https URL.
+pub(crate) fn parse(text: &str) -> Result<Url, BadUrl> {
+    resolve(None, text)
+}
+
+/// Resolves `href` as a browser would, and normalises it. Only a file can link to a file.
+pub(crate) fn resolve(base: Option<&Url>, href: &str) -> Result<Url, BadUrl> {
+    let url = Url::options().base_url(base).parse(href).map_err(BadUrl::Malformed)?;
+    match url.scheme() {
+        "http" | "https" => {}
+        "file" if base.is_some_and(|base| base.scheme() == "file") => {}
+        _ => return Err(BadUrl::Scheme),
+    }
+    let url = normalize(url);
+    if url.as_str().len() > MAX_URL { Err(BadUrl::TooLong) } else { Ok(url) }
+}
+
+/// Drops what does not select a page (fragment, credentials, tracking) and spells escapes one way.
+pub(crate) fn normalize(mut url: Url) -> Url {
+    url.set_fragment(None);
+    if !url.username().is_empty() || url.password().is_some() {
+        // Both succeed on any URL that has credentials to drop.
+        let _ = (url.set_password(None), url.set_username(""));
+    }
+    if url.path().contains(['%', ';']) {
+        let mut path = respell_escapes(url.path());
+        if let Some(session) = path.to_ascii_lowercase().find(";jsessionid=") {
+            path.truncate(session);
+        }
+        url.set_path(&path);
+    }
+    if let Some(query) = url.query().map(respell_escapes) {
+        let kept: Vec<&str> =
+            query.split('&').filter(|pair| !pair.is_empty() && !is_tracking(pair)).collect();
+        url.set_query((!kept.is_empty()).then(|| kept.join("&")).as_deref());
+    }
+    url
+}
+
+fn is_tracking(pair: &str) -> bool {
+    let name = pair.split('=').next().unwrap_or(pair).to_ascii_lowercase();
+    name.starts_with("utm_") || TRACKING.contains(&name.as_str())
+}
+
+fn is_unreserved(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_' | b'~')
+}
+
+/// RFC 3986, 6.2.2: unreserved characters are written plainly, and other escapes in upper case.
+fn respell_escapes(text: &str) -> String {
+    let mut pieces = text.split('%');
+    let mut spelled = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let digits = piece.get(..2).filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        let (byte, rest) = match digits.and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => (byte, &piece[2..]),
+            None => (b'%', piece),
+        };
+        if is_unreserved(byte) {
+            spelled.push(char::from(byte));
+        } else {
+            let _ = write!(spelled, "%{byte:02X}");
+        }
+        spelled.push_str(rest);
+    }
+    spelled
+}
+
+/// A URL prepared for resolving the many links of one page.
+pub(super) struct Base {
+    url: Url,
+    /// The lengths of the URL up to the first and the last `/` of its path, inclusive.
+    root: usize,
+    folder: usize,
+}
+
+impl Base {
+    pub(super) fn new(url: Url) -> Self {
+        let url = normalize(url);
+        let root = url[..Position::BeforePath].len() + 1;
+        let folder = root + url.path().rfind('/').unwrap_or(0);
+        Self { url, root, folder }
+    }
+
+    /// The same as [`resolve`].
+    pub(super) fn resolve(&self, href: &str) -> Result<String, BadUrl> {
+        match self.join_plain(href) {
+            Some(url) => Ok(url),
+            None => resolve(Some(&self.url), href).map(String::from),
+        }
+    }
+
+    /// Most links are a plain path after a few `../`, which needs no parser.
+    fn join_plain(&self, href: &str) -> Option<String> {
+        let base = self.url.as_str();
+        let (mut folder, mut path) = match href.strip_prefix('/') {
+            Some(path) => (base.get(..self.root)?, path),
+            None => (base.get(..self.folder)?, href),
+        };
+        while let Some(rest) = path.strip_prefix("../") {
+            if folder.len() > self.root {
+                folder = &folder[..=folder[..folder.len() - 1].rfind('/')?];
+            }
+            path = rest;
+        }
+        let mut previous = b'/';
+        for byte in path.bytes() {
+            let plain = if previous == b'/' {
+                byte != b'.' && is_unreserved(byte)
+            } else {
+                byte == b'/' || is_unreserved(byte)
+            };
+            if !plain {
+                return None;
+            }
+            previous = byte;
+        }
+        (!path.is_empty() && folder.len() + path.len() <= MAX_URL).then(|| [folder, path].concat())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resolved(base: &str, href: &str) -> Result<String, BadUrl> {
+        Base::new(Url::parse(base).unwrap()).resolve(href)
+    }
+
+    #[test]
+    fn spellings_of_one_page_agree() {
+        for href in [
+            "/p",
+            "/./p",
+            "/p#t",
+            "/%70",
+            "/p?utm_source=z",
+            "/p?",
+            " /p\n",
+            "/q/%2E%2e/p",
+            "HTTP://H.TEST:80/p",
+            "//me:secret@h.test/p",
+            "/p;jsessionid=A1?fbclid=2",
+        ] {
+            assert_eq!(resolved("http://h.test/x/y", href).unwrap(), "http://h.test/p", "{href}");
+        }
+    }
+
+    #[test]
+    fn what_may_select_another_page_is_kept() {
+        for path in ["/d", "/d/", "/D", "/a%2Fb", "/a//b", "/a?y=2&x=1", "/a?x=%26", "/a;v=1"] {
+            assert_eq!(resolved("http://h.test/", path).unwrap(), format!("http://h.test{path}"));
+        }
+        assert_eq!(
+            parse("http://h.test/å?a=%c3%a5&utm_x=1").unwrap().as_str(),
+            "http://h.test/%C3%A5?a=%C3%A5"
+        );
+    }
+
+    /// RFC 3986, section 5.4.
+    #[test]
+    fn the_standards_examples_resolve() {
+        for (href, path) in [
+            ("g", "/b/c/g"),
+            ("./g", "/b/c/g"),
+            ("g/", "/b/c/g/"),
+            ("/g", "/g"),
+            ("?y", "/b/c/d;p?y"),
+            ("", "/b/c/d;p?q"),
+            ("..", "/b/"),
+            ("../g", "/b/g"),
+            ("../../../../g", "/g"),
+            ("/../g", "/g"),
+            ("..g", "/b/c/..g"),
+            ("g/../h", "/b/c/h"),
+        ] {
+            assert_eq!(resolved("http://a/b/c/d;p?q", href).unwrap(), format!("http://a{path}"));
+        }
+    }
+
+    #[test]
+    fn what_names_no_page_is_refused() {
+        let base = "http://h.test/";
+        assert!(matches!(resolved(base, "http://["), Err(BadUrl::Malformed(_))));
+        assert_eq!(resolved(base, "mailto:x"), Err(BadUrl::Scheme));
+        assert_eq!(resolved(base, "file:///notes.txt"), Err(BadUrl::Scheme));
+        assert_eq!(resolved(base, &"a".repeat(MAX_URL)), Err(BadUrl::TooLong));
+    }
+
+    #[test]
+    fn the_shortcut_agrees_with_the_parser_and_normalising_twice_changes_nothing() {
+        let pieces =
+            ["../", "./", "/", "a", "b.c", ".", "%", "%2e", "37", "%41", "?", "&", ";", "é", "~", " "];
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut text =
+            || (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>();
+        let mut shortcuts = 0;
+        for _ in 0..20_000 {
+            let (base, href) = (Base::new(parse(&format!("http://h.test/{}", text())).unwrap()), text());
+            let parsed = resolve(Some(&base.url), &href);
+            assert_eq!(base.resolve(&href), parsed.clone().map(String::from), "{} {href}", base.url);
+            assert_eq!(parsed.clone().map(normalize), parsed, "{} {href}", base.url);
+            shortcuts += usize::from(base.join_plain(&href).is_some());
+        }
+        assert!(shortcuts > 1000);
+    }
+}

@@ -1,0 +1,132 @@
+//! A page's links. They are resolved last, since a `<base>` also applies to the links before it.
+
+use std::ops::Range;
+
+use percent_encoding::percent_decode;
+use url::Url;
+
+use super::prose::Prose;
+use super::{Concern, Page};
+use crate::ingest::Link;
+use crate::ingest::address::{self, BadUrl, Base, MAX_URL};
+
+/// An `<a>` that is never closed would otherwise have the rest of the page as its text.
+const MAX_ANCHOR: usize = 300;
+
+/// The most bytes of targets kept for a page. A long base and many short links would multiply.
+const MAX_TARGETS: usize = 64 << 20;
+
+/// A link as written.
+struct Written {
+    /// In [`Links::strings`].
+    href: Range<usize>,
+    /// In [`Links::strings`]: what stands in for the text of a link that is a picture.
+    alt: Range<usize>,
+    /// In the page's text.
+    text: Range<usize>,
+    nofollow: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Links {
+    written: Vec<Written>,
+    strings: Vec<u8>,
+    /// Which of `written` is gathering text.
+    open: Option<usize>,
+    base: Option<String>,
+    canonical: Option<String>,
+}
+
+impl Links {
+    /// Adds a link that has no text.
+    pub(super) fn add(&mut self, href: &[u8], alt: &[u8], nofollow: bool) {
+        let (href, alt) = (self.store(href), self.store(alt));
+        self.written.push(Written { href, alt, text: 0..0, nofollow });
+    }
+
+    /// Adds a link whose text starts at offset `at` of the page's.
+    pub(super) fn open(&mut self, href: &[u8], nofollow: bool, at: usize) {
+        let href = self.store(href);
+        self.open = Some(self.written.len());
+        self.written.push(Written { href, alt: 0..0, text: at..usize::MAX, nofollow });
+    }
+
+    pub(super) fn close(&mut self, at: usize) {
+        if let Some(open) = self.open.take() {
+            self.written[open].text.end = at;
+        }
+    }
+
+    pub(super) fn picture(&mut self, alt: &[u8]) {
+        if let Some(open) = self.open.filter(|&open| self.written[open].alt.is_empty()) {
+            self.written[open].alt = self.store(alt);
+        }
+    }
+
+    pub(super) fn base(&mut self, href: &[u8]) {
+        self.base.get_or_insert_with(|| String::from_utf8_lossy(href).into_owned());
+    }
+
+    pub(super) fn canonical(&mut self, href: &[u8]) {
+        self.canonical.get_or_insert_with(|| String::from_utf8_lossy(href).into_owned());
+    }
+
+    fn store(&mut self, value: &[u8]) -> Range<usize> {
+        let start = self.strings.len();
+        self.strings.extend_from_slice(value.trim_ascii());
+        start..self.strings.len()
+    }
+
+    /// Fills in the links of a page at `url`, whose text is complete.
+    pub(super) fn resolve(self, url: Option<&Url>, page: &mut Page) {
+        let declared = self.base.and_then(|href| address::resolve(url, &href).ok());
+        let base = declared.or_else(|| url.cloned());
+        page.canonical = self.canonical.and_then(|href| address::resolve(base.as_ref(), &href).ok());
+        let base = base.map(Base::new);
+        let strings = String::from_utf8_lossy(&self.strings);
+        let mut target_bytes = 0;
+        page.document.links.reserve(self.written.len());
+        for link in &self.written {
+            if target_bytes > MAX_TARGETS {
+                page.concerns.push(Concern::TooManyLinks);
+                break;
+            }
+            let href = strings.get(link.href.clone()).unwrap_or_default();
+            let (target, fragment) = href.split_once('#').unwrap_or((href, ""));
+            let to = match &base {
+                _ if href == "#" => continue,
+                _ if href.starts_with('#') => Ok(String::new()),
+                Some(base) => base.resolve(target),
+                None => address::parse(target).map(String::from),
+            };
+            target_bytes += to.as_ref().map_or(MAX_URL / 8, String::len);
+            match to {
+                Ok(to) => page.document.links.push(Link {
+                    to,
+                    fragment: fragment_name(fragment.as_bytes()),
+                    anchor: anchor(&page.document.text, &link.text, &self.strings[link.alt.clone()]),
+                    nofollow: link.nofollow || page.nofollow,
+                }),
+                Err(BadUrl::Scheme) => {}
+                Err(cause) => page.bad_links.push((href.to_owned(), cause)),
+            }
+        }
+    }
+}
+
+/// Names and the fragments that point at them are both kept unescaped, so that they compare equal.
+pub(super) fn fragment_name(written: &[u8]) -> String {
+    percent_decode(written).decode_utf8_lossy().into_owned()
+}
+
+fn anchor(text: &str, range: &Range<usize>, alt: &[u8]) -> String {
+    let words = text.get(range.start..range.end.min(text.len())).unwrap_or_default().trim_ascii();
+    if words.is_empty() {
+        return Prose::tidy(alt);
+    }
+    let mut kept = &words[..words.floor_char_boundary(MAX_ANCHOR)];
+    if kept.len() < words.len() {
+        kept = kept.rsplit_once([' ', '\n']).map_or(kept, |(whole_words, _)| whole_words);
+    }
+    kept.replace('\n', " ")
+}

@@ -1,0 +1,130 @@
+//! CSS selectors on kuchikiki's tree: the slower path, taken only when a selector is given.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use kuchikiki::iter::NodeEdge;
+use kuchikiki::traits::TendrilSink;
+use kuchikiki::{NodeRef, Selectors};
+
+use super::prose::{Prose, Role};
+use super::{Concern, nesting};
+use crate::error::{Error, Result};
+
+/// Matching recurses once for each part of a selector.
+const MAX_SELECTOR: usize = 2000;
+
+/// A CSS selector, or several with commas between them.
+#[derive(Debug, Clone)]
+pub(crate) struct Selector(Arc<Selectors>);
+
+impl Selector {
+    pub(crate) fn parse(css: &str) -> Result<Self> {
+        if css.len() > MAX_SELECTOR {
+            return Err(Error::input(format!("a selector can have at most {MAX_SELECTOR} characters")));
+        }
+        let selectors = Selectors::compile(css).map_err(|()| {
+            Error::input(format!("`{css}` is not a CSS selector that wiq can use"))
+                .with_help("selectors look like \"main\", \"div.price\", \"#top > h2\" or \"nav, footer\"")
+        })?;
+        Ok(Self(Arc::new(selectors)))
+    }
+
+    fn matches(&self, node: &NodeRef) -> bool {
+        node.clone().into_element_ref().is_some_and(|element| self.0.matches(&element))
+    }
+}
+
+/// Which parts of a page are its text: the `content=` and `ignore=` options.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Filter {
+    content: Option<Selector>,
+    ignore: Option<Selector>,
+}
+
+impl Filter {
+    pub(crate) fn new(content: Option<&str>, ignore: Option<&str>) -> Result<Self> {
+        let parse = |css: Option<&str>| css.map(Selector::parse).transpose();
+        Ok(Self { content: parse(content)?, ignore: parse(ignore)? })
+    }
+
+    pub(super) fn keeps_everything(&self) -> bool {
+        self.content.is_none() && self.ignore.is_none()
+    }
+}
+
+/// A page, or an element of one.
+#[derive(Clone)]
+pub(crate) struct Node {
+    node: NodeRef,
+    /// Nodes hold their parents weakly, and selectors look at ancestors.
+    root: NodeRef,
+}
+
+impl Node {
+    pub(crate) fn parse(source: &str) -> Result<Self, Concern> {
+        if !nesting::is_moderate(source) {
+            return Err(Concern::TooDeep);
+        }
+        let root = kuchikiki::parse_html().one(source);
+        Ok(Self { node: root.clone(), root })
+    }
+
+    /// The matches among this node and those inside it, in the order of the source.
+    pub(crate) fn select<'a>(&'a self, selector: &'a Selector) -> impl Iterator<Item = Self> + 'a {
+        let matches = self.node.inclusive_descendants().filter(|node| selector.matches(node));
+        matches.map(|node| Self { node, root: self.root.clone() })
+    }
+
+    pub(crate) fn attribute(&self, name: &str) -> Option<String> {
+        self.node.as_element()?.attributes.borrow().get(name).map(str::to_owned)
+    }
+
+    /// The text on one line. An element that is itself hidden, such as `title`, gives its content.
+    pub(crate) fn text(&self) -> String {
+        let mut prose = Prose::default();
+        for child in self.node.children() {
+            gather(&child, None, &mut prose);
+        }
+        prose.finish().0.replace('\n', " ")
+    }
+
+    /// The text that `filter` keeps, and its headings; `None` if its `content` matches nothing.
+    pub(super) fn filtered_text(&self, filter: &Filter) -> Option<(String, Vec<Range<usize>>)> {
+        let mut prose = Prose::default();
+        let mut found = false;
+        let mut pending = vec![self.node.clone()];
+        while let Some(node) = pending.pop() {
+            if filter.content.as_ref().is_none_or(|content| content.matches(&node)) {
+                found = true;
+                gather(&node, filter.ignore.as_ref(), &mut prose);
+                prose.close(Role::Block);
+            } else if !filter.ignore.as_ref().is_some_and(|ignore| ignore.matches(&node)) {
+                pending.extend(node.children().rev());
+            }
+        }
+        found.then(|| prose.finish())
+    }
+}
+
+fn gather(top: &NodeRef, ignore: Option<&Selector>, prose: &mut Prose) {
+    let role = |node: &NodeRef| node.as_element().map_or(Role::Inline, |e| Role::of(e.name.local.as_bytes()));
+    let mut skipping: Option<NodeRef> = None;
+    for edge in top.traverse_inclusive() {
+        match edge {
+            NodeEdge::Start(node) if skipping.is_none() => {
+                prose.open(role(&node));
+                if role(&node) == Role::Hidden || ignore.is_some_and(|ignore| ignore.matches(&node)) {
+                    skipping = Some(node);
+                } else if let Some(text) = node.as_text() {
+                    prose.push(text.borrow().as_bytes());
+                }
+            }
+            NodeEdge::End(node) if skipping.as_ref().is_none_or(|skipped| *skipped == node) => {
+                skipping = None;
+                prose.close(role(&node));
+            }
+            _ => {}
+        }
+    }
+}
