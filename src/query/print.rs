@@ -1,0 +1,84 @@
+//! A query as text, with its brackets made explicit. Parsing the text gives the same tree.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use super::lexer::{Lexeme, is_quote, lex};
+use super::parser::split_edit_distance;
+use super::{Dialect, Piece, Query, Variable};
+
+impl Display for Query {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Query::Words(text) if stands_bare(text) => f.write_str(text),
+            Query::Words(text) => write!(f, "\"{}\"", Escaped(text)),
+            Query::Fuzzy { word, distance } => write!(f, "{word}~{distance}"),
+            Query::Near { left, right, distance } => {
+                write!(f, "{} /{distance} {}", Operand(left), Operand(right))
+            }
+            Query::Field(field, inner) => match **inner {
+                Query::Not(_) => write!(f, "{}:({inner})", field.name()),
+                _ => write!(f, "{}:{}", field.name(), Operand(inner)),
+            },
+            Query::Not(inner) => write!(f, "NOT {}", Operand(inner)),
+            Query::And(operands) => join(f, operands, " AND "),
+            Query::Or(operands) => join(f, operands, " OR "),
+            Query::Ids(ids) => write!(f, "<{} document{}>", ids.len(), if ids.len() == 1 { "" } else { "s" }),
+            Query::Variable(variable) => write!(f, "${variable}"),
+            Query::Template(pieces) => {
+                f.write_char('"')?;
+                for piece in pieces {
+                    match piece {
+                        Piece::Text(text) => Escaped(text).fmt(f)?,
+                        Piece::Variable(variable) => write!(f, "${{{variable}}}")?,
+                    }
+                }
+                f.write_char('"')
+            }
+        }
+    }
+}
+
+impl Display for Variable {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.fields.iter().try_for_each(|field| write!(f, ".{field}"))
+    }
+}
+
+fn join(f: &mut Formatter<'_>, operands: &[Query], operator: &str) -> fmt::Result {
+    for (at, operand) in operands.iter().enumerate() {
+        write!(f, "{}{}", if at == 0 { "" } else { operator }, Operand(operand))?;
+    }
+    Ok(())
+}
+
+/// Whether `text` needs no quotes, in a script or out of one.
+fn stands_bare(text: &str) -> bool {
+    !text.contains(['[', '{'])
+        && split_edit_distance(text).is_none()
+        && matches!(lex(text, Dialect::Script).as_slice(), [(_, Lexeme::Word(word))] if *word == text)
+}
+
+struct Operand<'a>(&'a Query);
+
+impl Display for Operand<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Query::And(_) | Query::Or(_) | Query::Near { .. } => write!(f, "({})", self.0),
+            other => other.fmt(f),
+        }
+    }
+}
+
+struct Escaped<'a>(&'a str);
+
+impl Display for Escaped<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|c| match c {
+            '\n' => f.write_str("\\n"),
+            '\t' => f.write_str("\\t"),
+            _ if is_quote(c) || c == '\\' || c == '$' => write!(f, "\\{c}"),
+            _ => f.write_char(c),
+        })
+    }
+}
