@@ -15,8 +15,12 @@ impl Display for Query {
             Query::Near { left, right, distance } => {
                 write!(f, "{} /{distance} {}", Operand(left), Operand(right))
             }
-            Query::Field(field, inner) => match **inner {
+            Query::Field(field, inner) => match &**inner {
                 Query::Not(_) => write!(f, "{}:({inner})", field.name()),
+                // `url::x` would be text.
+                Query::Words(word) | Query::Fuzzy { word, .. } if word.starts_with(':') => {
+                    write!(f, "{}:({inner})", field.name())
+                }
                 _ => write!(f, "{}:{}", field.name(), Operand(inner)),
             },
             Query::Not(inner) => write!(f, "NOT {}", Operand(inner)),
