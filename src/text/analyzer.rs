@@ -1,0 +1,147 @@
+//! From text to terms: tokenise, fold, mark stop words, stem.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::Language;
+use super::fold::fold;
+use super::tokenize::Tokens;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Stemming {
+    Snowball,
+    /// Porter's algorithm of 1980, for English.
+    Porter,
+    None,
+}
+
+impl Stemming {
+    pub const ALL: [Stemming; 3] = [Stemming::Snowball, Stemming::Porter, Stemming::None];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Stemming::Snowball => "snowball",
+            Stemming::Porter => "porter",
+            Stemming::None => "none",
+        }
+    }
+}
+
+/// Stop words and where they came from. An index stores the words themselves, so that it means the
+/// same when the file is gone or a later release has another list.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct StopList {
+    /// A language, a file or `none`.
+    pub name: String,
+    /// Separated by blanks.
+    pub words: String,
+}
+
+impl StopList {
+    pub fn of(language: Language) -> Self {
+        Self { name: language.name().to_owned(), words: language.stop_words().join(" ") }
+    }
+
+    pub fn none() -> Self {
+        Self { name: "none".to_owned(), words: String::new() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub language: Language,
+    pub stem: Stemming,
+    pub stop: StopList,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { language: Language::ENGLISH, stem: Stemming::Snowball, stop: StopList::of(Language::ENGLISH) }
+    }
+}
+
+/// What the index lists documents under. A stop word is not stemmed and differs from a stem of the
+/// same spelling: "willing" gives the stem `will`, which is not the stop word `will`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Term {
+    pub text: String,
+    pub stop: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Token {
+    /// Counted from 0, stop words included.
+    pub position: u32,
+    pub span: Range<usize>,
+    pub normalized: String,
+    pub term: Term,
+}
+
+enum Stemmer {
+    Snowball(rust_stemmers::Stemmer),
+    Porter(snowball_stemmers_rs::Stemmer),
+    None,
+}
+
+pub(crate) struct Analyzer {
+    settings: Settings,
+    stemmer: Stemmer,
+    stop_words: foldhash::HashSet<String>,
+}
+
+impl Analyzer {
+    pub fn new(settings: Settings) -> Self {
+        let stemmer = match settings.stem {
+            Stemming::Snowball => {
+                Stemmer::Snowball(rust_stemmers::Stemmer::create(settings.language.algorithm()))
+            }
+            Stemming::Porter => Stemmer::Porter(snowball_stemmers_rs::Stemmer::create(
+                snowball_stemmers_rs::Algorithm::Porter,
+            )),
+            Stemming::None => Stemmer::None,
+        };
+        let stop_words =
+            settings.stop.words.split_whitespace().map(|word| fold(word, settings.language)).collect();
+        Self { settings, stemmer, stop_words }
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The byte ranges of the tokens. Outside English an apostrophe always splits: `l'homme`.
+    pub fn tokens<'a>(&self, text: &'a str) -> Tokens<'a> {
+        Tokens::new(text, self.settings.language == Language::ENGLISH)
+    }
+
+    pub fn normalize(&self, token: &str) -> String {
+        fold(token, self.settings.language)
+    }
+
+    /// The term of a normalised word.
+    pub fn term(&self, word: &str) -> Term {
+        if self.stop_words.contains(word) {
+            return Term { text: word.to_owned(), stop: true };
+        }
+        Term { text: self.stem(word), stop: false }
+    }
+
+    pub(super) fn stem(&self, word: &str) -> String {
+        let stem = match &self.stemmer {
+            Stemmer::Snowball(stemmer) => stemmer.stem(word),
+            Stemmer::Porter(stemmer) => stemmer.stem(word.strip_suffix("'s").unwrap_or(word)),
+            Stemmer::None => word.into(),
+        };
+        if stem.is_empty() { word.to_owned() } else { stem.into_owned() }
+    }
+
+    pub fn analyze(&self, text: &str) -> Vec<Token> {
+        let token = |(span, position): (Range<usize>, u32)| {
+            let normalized = self.normalize(&text[span.clone()]);
+            Token { position, span, term: self.term(&normalized), normalized }
+        };
+        self.tokens(text).zip(0..).map(token).collect()
+    }
+}

@@ -1,0 +1,185 @@
+//! Where the words of a text are.
+//!
+//! A token is a run of letters and digits with their combining marks. Scripts that are written
+//! without blanks give a token per character, so that any substring can be found as a phrase.
+
+use std::ops::Range;
+
+use unicode_normalization::char::is_combining_mark;
+
+/// The byte ranges of the tokens of `text`, with English contractions kept whole.
+pub(crate) fn tokens(text: &str) -> Tokens<'_> {
+    Tokens::new(text, true)
+}
+
+/// As [`Tokens`], but `*`, and `?` between letters, belong to their word.
+pub(crate) fn pattern_tokens(tokens: Tokens<'_>) -> Vec<Range<usize>> {
+    let text = tokens.text;
+    let stars = text.match_indices('*').map(|(at, _)| at..at + 1);
+    let mut parts: Vec<Range<usize>> = tokens.chain(stars).collect();
+    parts.sort_unstable_by_key(|part| part.start);
+    let mut joined: Vec<Range<usize>> = Vec::with_capacity(parts.len());
+    for part in parts {
+        match joined.last_mut() {
+            Some(last) if joins(&text[last.clone()], &text[last.end..part.start], &text[part.clone()]) => {
+                last.end = part.end;
+            }
+            _ => joined.push(part),
+        }
+    }
+    // Any substring of an unspaced script matches already, so a star at its edge adds nothing.
+    let unspaced_at = |edge: Option<char>| edge.is_some_and(|c| class(c) == Class::Alone);
+    joined.retain(|span| {
+        &text[span.clone()] != "*"
+            || unspaced_at(text[..span.start].chars().next_back())
+                == unspaced_at(text[span.end..].chars().next())
+    });
+    joined
+}
+
+fn joins(before: &str, between: &str, after: &str) -> bool {
+    let spaced = |part: &str| !part.starts_with(|c| class(c) == Class::Alone);
+    let touches_star = before.ends_with('*') || after == "*";
+    spaced(before)
+        && spaced(after)
+        && between.bytes().all(|b| b == b'?')
+        && (touches_star || !between.is_empty())
+}
+
+pub(crate) struct Tokens<'a> {
+    text: &'a str,
+    at: usize,
+    contractions: bool,
+}
+
+#[derive(PartialEq, Eq, Clone, Copy)]
+enum Class {
+    Separator,
+    Letter,
+    /// Belongs to the character before it.
+    Mark,
+    /// A word by itself.
+    Alone,
+}
+
+fn class(c: char) -> Class {
+    match c {
+        '\0'..='\x7f' if c.is_ascii_alphanumeric() => Class::Letter,
+        '\0'..='\x7f' => Class::Separator,
+        // Footnote marks and fractions, which Unicode counts as numbers.
+        '²' | '³' | '¹' | '¼'..='¾' | '\u{2070}'..='\u{207f}' => Class::Separator,
+        '\u{ff9e}' | '\u{ff9f}' => Class::Mark,
+        _ if is_invisible(c) || is_combining_mark(c) => Class::Mark,
+        _ if !c.is_alphanumeric() => Class::Separator,
+        '\u{0e00}'..='\u{0eff}' // Thai, Lao
+        | '\u{0f00}'..='\u{109f}' // Tibetan, Myanmar
+        | '\u{1780}'..='\u{17ff}' // Khmer
+        | '\u{3005}'..='\u{312f}' // kana, bopomofo
+        | '\u{31f0}'..='\u{9fff}' // Han
+        | '\u{f900}'..='\u{faff}'
+        | '\u{ff66}'..='\u{ff9d}'
+        | '\u{20000}'..='\u{3ffff}' => Class::Alone,
+        _ => Class::Letter,
+    }
+}
+
+/// The soft hyphen, joiners and variation selectors, which split no word and are no part of one.
+pub(super) fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{2060}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}')
+}
+
+const ASCII_LETTER: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric();
+        byte += 1;
+    }
+    table
+};
+
+impl<'a> Tokens<'a> {
+    pub(super) fn new(text: &'a str, contractions: bool) -> Self {
+        Self { text, at: 0, contractions }
+    }
+
+    fn char_at(&self, at: usize) -> Option<(Class, usize)> {
+        self.text[at..].chars().next().map(|c| (class(c), c.len_utf8()))
+    }
+
+    #[inline]
+    fn end_of_letters(&self, mut at: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        loop {
+            match bytes.get(at) {
+                Some(&byte) if ASCII_LETTER[usize::from(byte)] => at += 1,
+                Some(0x80..) => match self.char_at(at) {
+                    Some((Class::Letter | Class::Mark, width)) => at += width,
+                    _ => return at,
+                },
+                _ => return at,
+            }
+        }
+    }
+
+    /// Extends a word over the `++` of `C++`, the `#` of `C#` and the `'t` of `won't`.
+    #[cold]
+    fn end_of_suffix(&self, start: usize, end: usize) -> usize {
+        let rest = &self.text[end..];
+        if end - start == 1 && self.text.as_bytes()[start].is_ascii_alphabetic() {
+            let suffix =
+                ["++", "#"].into_iter().find_map(|suffix| Some((suffix, rest.strip_prefix(suffix)?)));
+            if let Some((suffix, after)) = suffix
+                && !after.starts_with(|c: char| c.is_alphabetic() || c == '+' || c == '#')
+            {
+                return end + suffix.len();
+            }
+        }
+        if let Some(after) = rest.strip_prefix(['\'', '’']).filter(|_| self.contractions) {
+            let from = self.text.len() - after.len();
+            let to = self.end_of_letters(from);
+            let endings = ["s", "t", "d", "m", "re", "ve", "ll"];
+            if endings.iter().any(|ending| self.text[from..to].eq_ignore_ascii_case(ending)) {
+                return to;
+            }
+        }
+        end
+    }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Range<usize>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Range<usize>> {
+        let bytes = self.text.as_bytes();
+        let mut start = self.at;
+        loop {
+            let byte = *bytes.get(start)?;
+            if ASCII_LETTER[usize::from(byte)] {
+                break;
+            }
+            if byte.is_ascii() {
+                start += 1;
+                continue;
+            }
+            match self.char_at(start)? {
+                (Class::Letter, _) => break,
+                (Class::Separator | Class::Mark, width) => start += width,
+                (Class::Alone, width) => {
+                    self.at = start + width;
+                    while let Some((Class::Mark, width)) = self.char_at(self.at) {
+                        self.at += width;
+                    }
+                    return Some(start..self.at);
+                }
+            }
+        }
+        self.at = self.end_of_letters(start);
+        // 0xe2 starts the curly apostrophe.
+        if let Some(b'+' | b'#' | b'\'' | 0xe2) = bytes.get(self.at) {
+            self.at = self.end_of_suffix(start, self.at);
+        }
+        Some(start..self.at)
+    }
+}
