@@ -52,6 +52,11 @@ pub(crate) fn decode_text(bytes: Vec<u8>, hints: Hints<'_>) -> String {
     decode(bytes, encoding)
 }
 
+/// The start of a text with its ASCII right, which is enough to tell its format by.
+pub(super) fn decode_roughly(bytes: &[u8]) -> String {
+    unmarked_utf16(bytes).unwrap_or(UTF_8).decode(&bytes[..bytes.len().min(SAMPLE / 8)]).0.into_owned()
+}
+
 fn decode(bytes: Vec<u8>, encoding: &'static Encoding) -> String {
     let transcode = |bytes: &[u8]| encoding.decode_with_bom_removal(bytes).0.into_owned();
     if encoding == UTF_8 && Encoding::for_bom(&bytes).is_none() {

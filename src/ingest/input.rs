@@ -71,10 +71,16 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.head.read(buffer)? {
+        let outcome = match self.head.read(buffer)? {
             0 => self.failure.take().map_or_else(|| self.rest.read(buffer), Err),
             length => Ok(length),
-        }
+        };
+        // A failure is told once and is then the end, so that a reader which goes on comes to a stop.
+        outcome.inspect_err(|cause| {
+            if cause.kind() != ErrorKind::Interrupted {
+                self.rest = Box::new(io::empty());
+            }
+        })
     }
 }
 
@@ -117,9 +123,9 @@ impl Read for Gunzip {
         })?;
         self.unpacked += length as u64;
         if self.unpacked > (MAX_RECORD as u64).max(self.packed.get() * MAX_INFLATION) {
-            return Err(io::Error::other(format!(
-                "it unpacks to over {MAX_INFLATION} times its size; if that is right, gunzip it first"
-            )));
+            let cause =
+                format!("it unpacks to over {MAX_INFLATION} times its size; gunzip it first if it is sound");
+            return Err(io::Error::new(ErrorKind::FileTooLarge, cause));
         }
         Ok(length)
     }

@@ -5,6 +5,12 @@ pub(crate) mod charset;
 mod document;
 pub(crate) mod html;
 mod input;
+pub(crate) mod judged;
+pub(crate) mod load;
+mod records;
+pub(crate) mod table;
 pub(crate) mod textfile;
+pub(crate) mod warc;
 
 pub(crate) use document::{Document, Link, Meta, TagCount};
+pub(crate) use load::linked_file_exists;

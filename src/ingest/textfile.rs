@@ -1,6 +1,7 @@
 //! Text files as people save them. Whatever their encoding, line ends and compression,
 //! they are read as UTF-8 with `\n`.
 
+use std::fmt;
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
@@ -19,10 +20,14 @@ pub(crate) fn read(path: &Path) -> Result<String> {
 
 /// Opens a text file of any size.
 pub(crate) fn open(path: &Path) -> Result<TextReader> {
+    open_as(path, None)
+}
+
+pub(super) fn open_as(path: &Path, encoding: Option<&'static Encoding>) -> Result<TextReader> {
     let input = Input::open(path, &Odometer::default()).map_err(|cause| Error::io("read", path, &cause))?;
     match binary_kind(input.head()) {
         Some(kind) => Err(Error::input(format!("cannot read {}: it is {kind}", path.display()))),
-        None => Ok(TextReader::new(input, None)),
+        None => Ok(TextReader::new(input, encoding)),
     }
 }
 
@@ -76,6 +81,19 @@ pub(super) enum Doubt {
     Invalid(&'static Encoding),
 }
 
+/// Reads on from the file's name.
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Guessed(encoding) => write!(f, "is not UTF-8, and was read as {}", encoding.name())?,
+            Self::Invalid(encoding) => {
+                write!(f, "has bytes that are not {}, read as \u{FFFD}", encoding.name())?
+            }
+        }
+        f.write_str("; encoding= names another")
+    }
+}
+
 impl TextReader {
     pub(super) fn new(input: Input, forced: Option<&'static Encoding>) -> Self {
         let marked = Encoding::for_bom(input.head()).map(|(encoding, _)| encoding);
@@ -94,6 +112,14 @@ impl TextReader {
 
     pub(super) fn doubt(&self) -> Option<Doubt> {
         self.doubt
+    }
+
+    /// The first 64 KB or so, to tell the format by. Reading still begins at the beginning.
+    pub(super) fn start(&mut self) -> &str {
+        if self.text.is_empty() && self.end.is_none() {
+            self.refill();
+        }
+        &self.text[self.text.floor_char_boundary(self.consumed)..]
     }
 
     /// All that has not been read yet.

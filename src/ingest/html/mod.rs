@@ -74,3 +74,18 @@ pub(crate) fn parse(source: String, url: Option<&Url>, filter: &Filter) -> Page 
     document.html = Some(source);
     page
 }
+
+/// `text` with its character references, such as `&amp;`, decoded.
+pub(super) fn unescape(text: &str) -> String {
+    struct Text(Vec<u8>);
+    impl events::Visitor for Text {
+        fn start(&mut self, _: &events::Tag) {}
+
+        fn text(&mut self, piece: &[u8]) {
+            self.0.extend_from_slice(piece);
+        }
+    }
+    let mut decoded = Text(Vec::with_capacity(text.len()));
+    events::scan(text.replace('<', "&lt;").as_bytes(), &mut decoded);
+    String::from_utf8_lossy(&decoded.0).into_owned()
+}

@@ -1,0 +1,10 @@
+//! The other files of a test collection: topics, judgements and runs, each known by its shape.
+
+mod fields;
+mod qrels;
+mod run;
+mod topics;
+
+pub(crate) use qrels::{Judgement, qrels};
+pub(crate) use run::{Retrieved, run};
+pub(crate) use topics::{Numbering, Topic, topics};

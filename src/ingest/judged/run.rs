@@ -1,0 +1,58 @@
+//! A system's ranked answers to a set of topics.
+
+use std::path::Path;
+
+use super::fields::{self, Fields, number};
+use crate::error::Result;
+use crate::ingest::records::{self, Fault, excerpt};
+use crate::ingest::textfile;
+use crate::monitor::Monitor;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Retrieved {
+    pub topic: String,
+    /// As written, or else the place among the topic's lines.
+    pub rank: u32,
+    pub id: String,
+    /// As written, or else minus the rank.
+    pub score: f64,
+}
+
+pub(crate) fn run(path: &Path, monitor: &dyn Monitor) -> Result<Vec<Retrieved>> {
+    let mut text = textfile::open(path)?;
+    let mut places = foldhash::HashMap::<String, u32>::default();
+    let lines = fields::read(&mut text, [&["rank"], &["score"]]).map(|line| {
+        let (line, fields) = line?;
+        let (topic, id, values) = split(fields).map_err(|cause| Fault::new(line, cause))?;
+        let [rank, score] = values.map(|field| {
+            let not_a_number = |field: &str| Fault::new(line, format!("{} is not a number", excerpt(field)));
+            field.map(|field| number(&field).ok_or_else(|| not_a_number(&field))).transpose()
+        });
+        let rank = rank?
+            .map(|rank| rank as u32)
+            .unwrap_or_else(|| *places.entry(topic.clone()).and_modify(|place| *place += 1).or_insert(1));
+        Ok(Retrieved { topic, rank, id, score: score?.unwrap_or(-f64::from(rank)) })
+    });
+    records::gather(lines, path, monitor)
+}
+
+/// The topic, the document, and its rank and score.
+fn split(fields: Fields) -> Result<(String, String, [Option<String>; 2]), String> {
+    use std::mem::take;
+    match fields {
+        Fields::Named { topic, id, values } => Ok((topic, id, values)),
+        Fields::Bare(mut fields) => match fields.as_mut_slice() {
+            [topic, _, id, rank, score] | [topic, _, id, rank, score, _] => {
+                Ok((take(topic), take(id), [Some(take(rank)), Some(take(score))]))
+            }
+            // MS MARCO's form.
+            [topic, id, rank] if rank.parse::<u32>().is_ok() => {
+                Ok((take(topic), take(id), [Some(take(rank)), None]))
+            }
+            other => Err(format!(
+                "expected `topic Q0 document rank score name`, found {}",
+                excerpt(&other.join(" "))
+            )),
+        },
+    }
+}

@@ -1,0 +1,232 @@
+//! The files that `load`'s arguments name, in order, each with the id that a page would take.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use walkdir::WalkDir;
+
+use super::samples::{self, Sample};
+use crate::error::{Error, Result};
+use crate::monitor::Monitor;
+
+pub(super) enum Entry {
+    File(File),
+    Sample(&'static Sample),
+    /// Something in a folder that could not be listed, and why.
+    Unreadable(String),
+}
+
+pub(super) struct File {
+    /// As the user would write it.
+    pub path: PathBuf,
+    /// Absolute, with `/` between its parts.
+    pub full_path: Arc<str>,
+    /// The length of the part of `full_path` that is the loaded folder, with its last `/`.
+    pub folder_length: usize,
+    /// Another file holds its path inside the folder as an id.
+    goes_by_full_path: bool,
+    /// It was asked for by name, not found in a folder or by a pattern.
+    pub is_named: bool,
+}
+
+impl File {
+    pub fn id(&self) -> &str {
+        &self.full_path[if self.goes_by_full_path { 0 } else { self.folder_length }..]
+    }
+
+    pub fn folder(&self) -> &str {
+        &self.full_path[..self.folder_length]
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Catalog {
+    entries: Vec<Entry>,
+    /// The place in `entries` of each full path.
+    places: HashMap<Arc<str>, usize>,
+    bytes: u64,
+}
+
+impl Catalog {
+    /// `holder` gives the full path of the file, if any, that an id in the index stands for.
+    pub(crate) fn new(
+        arguments: &[PathBuf],
+        holder: impl Fn(&str) -> Result<Option<String>>,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let mut catalog = Self::default();
+        for argument in arguments {
+            catalog.add(argument, monitor)?;
+        }
+        let mut taken = HashSet::default();
+        for entry in &mut catalog.entries {
+            if let Entry::File(file) = entry {
+                file.goes_by_full_path = holder(file.id())?.is_some_and(|holder| holder != *file.full_path)
+                    || holder(&file.full_path)?.is_some()
+                    || !taken.insert(file.id().to_owned());
+            }
+        }
+        Ok(catalog)
+    }
+
+    /// The size of all the files together.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub(super) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub(super) fn id_of(&self, full_path: &str) -> Option<&str> {
+        match &self.entries[*self.places.get(full_path)?] {
+            Entry::File(file) => Some(file.id()),
+            _ => None,
+        }
+    }
+
+    fn add(&mut self, argument: &Path, monitor: &dyn Monitor) -> Result<()> {
+        let written = argument.to_string_lossy();
+        match argument.metadata() {
+            Ok(metadata) if metadata.is_dir() => {
+                self.add_folder(argument, &Folder::at(argument)?, monitor)?
+            }
+            Ok(metadata) => {
+                let folder = Folder::at(argument.parent().unwrap_or(argument))?;
+                self.add_file(argument.to_owned(), metadata.len(), &folder, true);
+            }
+            Err(cause) => match written.strip_prefix("sample:") {
+                Some(name) => self.entries.push(Entry::Sample(samples::named(name)?)),
+                None if written.contains("://") => {
+                    let error = Error::input(format!("load reads files, and {written} is a URL"));
+                    return Err(error.with_help(format!("try `crawl {written}`")));
+                }
+                None if written.contains(WILDCARDS) => self.add_matches(&written, monitor)?,
+                None => return Err(missing(argument, &cause)),
+            },
+        }
+        Ok(())
+    }
+
+    fn add_matches(&mut self, pattern: &str, monitor: &dyn Monitor) -> Result<()> {
+        let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
+        let matches = glob::glob_with(pattern, options).map_err(|cause| {
+            Error::input(format!("`{pattern}` is no file, and no pattern: {}", cause.msg))
+        })?;
+        let is_fixed = |part: &&std::ffi::OsStr| !part.to_string_lossy().contains(WILDCARDS);
+        let fixed: PathBuf = Path::new(pattern).iter().take_while(is_fixed).collect();
+        let mut matches = matches.peekable();
+        if matches.peek().is_none() {
+            return Err(Error::input(format!("no file matches {pattern}")));
+        }
+        let folder = Folder::at(&fixed)?;
+        for found in matches {
+            match found {
+                Ok(path) => self.add_folder(&path, &folder, monitor)?,
+                Err(cause) => self.add_unreadable(cause.path(), cause.error()),
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the files under `top`, by name, less those that are hidden.
+    fn add_folder(&mut self, top: &Path, folder: &Folder, monitor: &dyn Monitor) -> Result<()> {
+        let walk = WalkDir::new(top).follow_links(true).sort_by_file_name().into_iter();
+        let is_shown =
+            |name: &std::ffi::OsStr| !name.as_encoded_bytes().starts_with(b".") && name != "__MACOSX";
+        for found in walk.filter_entry(|entry| entry.depth() == 0 || is_shown(entry.file_name())) {
+            monitor.proceed()?;
+            match found.and_then(|entry| Ok((entry.metadata()?, entry))) {
+                Ok((metadata, entry)) if metadata.is_file() => {
+                    self.add_file(entry.into_path(), metadata.len(), folder, false);
+                }
+                // Pipes and devices might never end.
+                Ok(_) => {}
+                // A link back to a folder above has no I/O error, and holds nothing new.
+                Err(cause) => {
+                    if let Some(io_error) = cause.io_error() {
+                        self.add_unreadable(cause.path().unwrap_or(top), io_error);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, path: PathBuf, size: u64, folder: &Folder, is_named: bool) {
+        let inside = without_dot(&path).strip_prefix(without_dot(&folder.written)).unwrap_or(&path);
+        let full_path: Arc<str> = format!("{}{}", folder.full_path, with_slashes(inside)).into();
+        if self.places.contains_key(&full_path) {
+            return;
+        }
+        self.places.insert(Arc::clone(&full_path), self.entries.len());
+        self.bytes += size;
+        let folder_length = folder.full_path.len();
+        self.entries.push(Entry::File(File {
+            path,
+            full_path,
+            folder_length,
+            goes_by_full_path: false,
+            is_named,
+        }));
+    }
+
+    fn add_unreadable(&mut self, path: &Path, cause: &io::Error) {
+        self.entries.push(Entry::Unreadable(Error::io("read", path, cause).message().to_owned()));
+    }
+}
+
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+
+/// The folder that ids are relative to.
+struct Folder {
+    written: PathBuf,
+    /// It ends in `/`.
+    full_path: String,
+}
+
+impl Folder {
+    fn at(path: &Path) -> Result<Self> {
+        let real =
+            Path::new(".").join(path).canonicalize().map_err(|cause| Error::io("read", path, &cause))?;
+        Ok(Self {
+            written: path.to_owned(),
+            full_path: format!("{}/", with_slashes(&real).trim_end_matches('/')),
+        })
+    }
+}
+
+fn without_dot(path: &Path) -> &Path {
+    path.strip_prefix(".").unwrap_or(path)
+}
+
+/// Bytes that are not UTF-8 are written as in a URL, so that two such names stay apart.
+fn with_slashes(path: &Path) -> String {
+    let mut text = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|&byte| percent_encoding::percent_encode_byte(byte)));
+    }
+    text.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+fn missing(path: &Path, cause: &io::Error) -> Error {
+    let error = Error::io("load", path, cause);
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if samples::named(&path.to_string_lossy()).is_ok() {
+        return error.with_help(format!("the built-in sample is `load sample:{name}`"));
+    }
+    let neighbours = Path::new(".").join(path).parent().and_then(|folder| folder.read_dir().ok());
+    let names = neighbours.into_iter().flatten().flatten().take(10_000).map(|entry| entry.file_name());
+    let likeness =
+        |other: &std::ffi::OsString| strsim::normalized_damerau_levenshtein(&name, &other.to_string_lossy());
+    match names
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+        .filter(|best| (0.7..1.0).contains(&likeness(best)))
+    {
+        Some(best) => error.with_help(format!("did you mean {}?", path.with_file_name(best).display())),
+        None => error,
+    }
+}

@@ -1,0 +1,119 @@
+//! HTTP responses as archives hold them: still chunked and compressed, or claiming to be.
+
+use std::io::{self, BufRead, Read};
+
+use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
+
+use crate::ingest::input::{self, GZIP_MAGIC, MAX_RECORD};
+
+const MAX_HEADERS: u64 = 256 << 10;
+
+/// The `Name: value` lines of a WARC record or an HTTP message.
+#[derive(Debug, Default)]
+pub(in crate::ingest) struct Headers(Vec<(String, String)>);
+
+impl Headers {
+    /// Reads up to and including the blank line, or to the end.
+    pub(super) fn read(source: &mut impl BufRead) -> io::Result<Self> {
+        let mut source = source.take(MAX_HEADERS);
+        let (mut headers, mut bytes) = (Self::default(), Vec::new());
+        while source.read_until(b'\n', &mut bytes)? > 0 && !bytes.trim_ascii().is_empty() {
+            let line = String::from_utf8_lossy(&bytes);
+            match (headers.0.last_mut(), line.split_once(':')) {
+                (Some((_, value)), _) if line.starts_with([' ', '\t']) => value.extend([" ", line.trim()]),
+                (_, Some((name, value))) => headers.0.push((name.trim().to_owned(), value.trim().to_owned())),
+                (_, None) => {}
+            }
+            bytes.clear();
+        }
+        if source.limit() == 0 {
+            return Err(io::Error::other(format!("its headers are longer than {} KB", MAX_HEADERS >> 10)));
+        }
+        Ok(headers)
+    }
+
+    pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.all(name).next()
+    }
+}
+
+pub(in crate::ingest) struct Response {
+    pub status: u16,
+    pub headers: Headers,
+}
+
+impl Response {
+    /// Reads the status line and the headers, and leaves `block` at the body.
+    pub fn read(block: &mut impl BufRead) -> io::Result<Self> {
+        loop {
+            let mut line = Vec::new();
+            block.take(1024).read_until(b'\n', &mut line)?;
+            let line = String::from_utf8_lossy(&line);
+            let status =
+                line.strip_prefix("HTTP/").and_then(|rest| rest.split_whitespace().nth(1)?.parse().ok());
+            let status =
+                status.ok_or_else(|| io::Error::other("it does not start with an HTTP status line"))?;
+            let headers = Headers::read(block)?;
+            if !matches!(status, 100 | 102 | 103) {
+                return Ok(Self { status, headers });
+            }
+        }
+    }
+
+    /// The body as the server meant it. Some archivers decode it and leave the headers as they were.
+    pub fn body(&self, block: impl Read) -> io::Result<Vec<u8>> {
+        let mut body = input::read_whole(block)?;
+        if self
+            .headers
+            .get("transfer-encoding")
+            .is_some_and(|how| how.to_ascii_lowercase().contains("chunked"))
+        {
+            body = unchunked(&body).unwrap_or(body);
+        }
+        let codings = self.headers.get("content-encoding").unwrap_or_default().to_ascii_lowercase();
+        codings.rsplit(',').take(3).try_fold(body, |body, coding| unpacked(body, coding.trim()))
+    }
+}
+
+/// `None` if it does not start with a chunk.
+fn unchunked(mut rest: &[u8]) -> Option<Vec<u8>> {
+    let chunk_size = |bytes: &[u8]| {
+        let end = memchr::memchr(b'\n', bytes)?;
+        let digits = str::from_utf8(&bytes[..end]).ok()?.split(';').next()?.trim();
+        Some((usize::from_str_radix(digits, 16).ok()?, end + 1))
+    };
+    chunk_size(rest)?;
+    let mut body = Vec::with_capacity(rest.len());
+    while let Some((size @ 1.., start)) = chunk_size(rest) {
+        let (chunk, after) = rest[start..].split_at(size.min(rest.len() - start));
+        body.extend_from_slice(chunk);
+        rest = after.trim_ascii_start();
+    }
+    Some(body)
+}
+
+fn unpacked(body: Vec<u8>, coding: &str) -> io::Result<Vec<u8>> {
+    let packed = body.as_slice();
+    let decoder: Box<dyn Read> = match coding {
+        "gzip" | "x-gzip" if packed.starts_with(GZIP_MAGIC) => Box::new(MultiGzDecoder::new(packed)),
+        _ if str::from_utf8(packed).is_ok() => return Ok(body),
+        "deflate" if packed.starts_with(b"\x78") => Box::new(ZlibDecoder::new(packed)),
+        "deflate" => Box::new(DeflateDecoder::new(packed)),
+        "br" => Box::new(brotli_decompressor::Decompressor::new(packed, 1 << 16)),
+        "zstd" => Box::new(zstd::Decoder::new(packed)?),
+        _ => return Ok(body),
+    };
+    let mut plain = Vec::new();
+    match decoder.take(MAX_RECORD as u64 + 1).read_to_end(&mut plain) {
+        _ if plain.len() > MAX_RECORD => Err(input::too_large("its unpacked body")),
+        // Archivers cut long bodies short, and what came before the cut is sound.
+        Err(cause) if plain.is_empty() || cause.kind() != io::ErrorKind::UnexpectedEof => {
+            Err(io::Error::other(format!("its body is not the {coding} that it claims to be")))
+        }
+        _ => Ok(plain),
+    }
+}
