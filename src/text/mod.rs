@@ -3,6 +3,7 @@
 mod analyzer;
 mod fold;
 mod language;
+pub(crate) mod shingles;
 #[cfg(test)]
 mod tests;
 mod tokenize;
