@@ -1,0 +1,114 @@
+//! How well one labelling of some items agrees with another.
+
+use std::hash::Hash;
+
+use indexmap::IndexSet;
+use smartcore::metrics::Metrics;
+use smartcore::metrics::cluster_hcv::HCVScore;
+
+use crate::error::{Error, Result};
+
+/// The table of the two labellings against each other is dense.
+const MAX_CELLS: usize = 10_000_000;
+
+/// Measures that are 1 when the two labellings group the items alike.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Agreement {
+    /// The share of items that are of their cluster's commonest class.
+    pub purity: f64,
+    /// Mutual information over the mean of the two entropies.
+    pub nmi: f64,
+    /// The share of pairs of items that both keep together or both keep apart.
+    pub rand: f64,
+    /// The Rand index, rescaled so that chance scores 0.
+    pub ari: f64,
+}
+
+impl Agreement {
+    /// From each item's found and true label.
+    pub fn of<Label: Hash + Eq>(items: impl IntoIterator<Item = (Label, Label)>) -> Result<Self> {
+        let (mut clusters, mut classes) = (IndexSet::new(), IndexSet::new());
+        let (found, truth): (Vec<usize>, Vec<usize>) = items
+            .into_iter()
+            .map(|(cluster, class)| (clusters.insert_full(cluster).0, classes.insert_full(class).0))
+            .unzip();
+        let (clusters, classes) = (clusters.len(), classes.len());
+        if found.is_empty() {
+            return Err(Error::input("there are no rows to compare"));
+        }
+        if clusters.saturating_mul(classes) > MAX_CELLS {
+            return Err(Error::input(format!("{clusters} labels against {classes} are too many to compare"))
+                .with_help("name columns that put the rows in groups, not ones that tell each row apart"));
+        }
+        let mut table = vec![vec![0_u64; classes]; clusters];
+        for (&cluster, &class) in found.iter().zip(&truth) {
+            table[cluster][class] += 1;
+        }
+
+        let all = pairs([found.len() as u64]);
+        let in_both = pairs(table.iter().flatten().copied());
+        let in_cluster = pairs(table.iter().map(|row| row.iter().sum()));
+        let in_class = pairs((0..classes).map(|class| table.iter().map(|row| row[class]).sum()));
+        let disputed = in_cluster + in_class - 2.0 * in_both;
+        if disputed == 0.0 {
+            // Here alone the formulas can divide by zero.
+            return Ok(Self { purity: 1.0, nmi: 1.0, rand: 1.0, ari: 1.0 });
+        }
+        let by_chance = in_cluster * in_class / all;
+        Ok(Self {
+            purity: table.iter().filter_map(|row| row.iter().max()).sum::<u64>() as f64 / found.len() as f64,
+            nmi: if clusters == 1 || classes == 1 { 0.0 } else { v_measure(found, truth) },
+            rand: 1.0 - disputed / all,
+            ari: (in_both - by_chance) / ((in_cluster + in_class) / 2.0 - by_chance),
+        })
+    }
+}
+
+/// The number of pairs within groups of these sizes.
+fn pairs(sizes: impl IntoIterator<Item = u64>) -> f64 {
+    sizes.into_iter().map(|size| size * size.saturating_sub(1) / 2).sum::<u64>() as f64
+}
+
+/// The V-measure, which equals NMI with the arithmetic mean.
+fn v_measure(found: Vec<usize>, truth: Vec<usize>) -> f64 {
+    let mut score = HCVScore::new();
+    score.compute(&truth, &found);
+    // smartcore sums in the order of a hash table, so its last digits differ from run to run.
+    (score.v_measure().unwrap_or_default() * 1e12).round() / 1e12
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn measures(found: &str, truth: &str) -> [f64; 4] {
+        let Agreement { purity, nmi, rand, ari } = Agreement::of(found.chars().zip(truth.chars())).unwrap();
+        [purity, nmi, rand, ari].map(|measure| (measure * 1e6).round() / 1e6)
+    }
+
+    /// Figure 16.4 of Manning, Raghavan and Schütze; the adjusted index is scikit-learn's.
+    #[test]
+    fn the_textbook_clustering() {
+        assert_eq!(
+            measures("11111122222233333", "xxxxxoxoooodxxddd"),
+            [0.705882, 0.364562, 0.676471, 0.242915]
+        );
+    }
+
+    /// The values are scikit-learn's.
+    #[test]
+    fn degenerate_labellings_have_no_nan() {
+        assert_eq!(measures("a", "b"), [1.0; 4]);
+        assert_eq!(measures("aaa", "bbb"), [1.0; 4]);
+        assert_eq!(measures("abc", "xyz"), [1.0; 4]);
+        assert_eq!(measures("aaaa", "wxyz"), [0.25, 0.0, 0.0, 0.0]);
+        assert_eq!(measures("abcd", "xxxx"), [1.0, 0.0, 0.0, 0.0]);
+        assert_eq!(measures("aabb", "xyxy"), [0.5, 0.0, 0.333333, -0.5]);
+    }
+
+    #[test]
+    fn a_table_too_large_or_empty_is_refused() {
+        assert!(Agreement::of((0..4000).zip(0..4000)).unwrap_err().message().contains("too many"));
+        assert!(Agreement::of((0..0).zip(0..0)).unwrap_err().message().contains("no rows"));
+    }
+}

@@ -1,0 +1,141 @@
+//! Near-duplicate documents: sketches propose pairs, and their shingles decide.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+
+use super::parallel::map_in_parallel;
+use crate::error::Result;
+use crate::monitor::{Monitor, Progress, Unit};
+use crate::text::shingles::{Shingles, Sketch, SketchIndex};
+
+/// A document is paired with at most this many earlier ones, or a thousand copies would be half a million rows.
+pub(crate) const PARTNERS: usize = 20;
+/// The candidates of one document that are checked, the likeliest first.
+const MAX_CHECKS: usize = 3 * PARTNERS;
+/// The shingles that are kept for checking; beyond that, documents are read again.
+const CACHED_SHINGLES: usize = 16_000_000;
+const BATCH: usize = 256;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Duplicate {
+    pub later: u32,
+    pub earlier: u32,
+    pub similarity: f64,
+}
+
+/// The pairs of documents whose similarity reaches the threshold, the closest first.
+pub(crate) fn near_duplicates(
+    docs: &[u32],
+    text: impl Fn(u32) -> Result<String> + Sync,
+    threshold: f64,
+    monitor: &dyn Monitor,
+) -> Result<Vec<Duplicate>> {
+    let read = |doc: u32| Ok(Shingles::of(&text(doc)?));
+    let mut index = SketchIndex::new(threshold);
+    let mut cache = Cache::default();
+    let mut pairs = Vec::new();
+    for (batch, done) in docs.chunks(BATCH).zip((0..).step_by(BATCH)) {
+        let (total, unit) = (Some(docs.len() as u64), Unit::Items("documents"));
+        monitor.progress(Progress { task: "comparing", done, total, unit, detail: "" });
+        let sketched =
+            map_in_parallel(batch, |&doc| read(doc).map(|shingles| (doc, shingles.sketch(), shingles)))?;
+        for (later, sketch, shingles) in sketched {
+            monitor.proceed()?;
+            let Some(sketch) = sketch else { continue };
+            let first = pairs.len();
+            for (&earlier, estimate) in index.candidates(&sketch).into_iter().take(MAX_CHECKS) {
+                if estimate < threshold - Sketch::MARGIN || pairs.len() - first == PARTNERS {
+                    break;
+                }
+                let similarity = shingles.similarity(cache.get(earlier, || read(earlier))?);
+                if similarity >= threshold {
+                    pairs.push(Duplicate { later, earlier, similarity });
+                }
+            }
+            cache.get(later, || Ok(shingles))?;
+            index.insert(later, sketch);
+        }
+    }
+    pairs.sort_by(|a, b| {
+        b.similarity.total_cmp(&a.similarity).then((a.later, a.earlier).cmp(&(b.later, b.earlier)))
+    });
+    Ok(pairs)
+}
+
+#[derive(Default)]
+struct Cache {
+    shingles: HashMap<u32, Shingles>,
+    size: usize,
+}
+
+impl Cache {
+    fn get(&mut self, doc: u32, read: impl FnOnce() -> Result<Shingles>) -> Result<&Shingles> {
+        if self.size > CACHED_SHINGLES {
+            *self = Self::default();
+        }
+        Ok(match self.shingles.entry(doc) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let shingles = entry.insert(read()?);
+                self.size += shingles.count();
+                shingles
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    use super::*;
+    use crate::monitor::Silent;
+
+    fn found(texts: &[String], threshold: f64) -> Vec<Duplicate> {
+        let docs: Vec<u32> = (0..texts.len() as u32).collect();
+        near_duplicates(&docs, |doc| Ok(texts[doc as usize].clone()), threshold, &Silent).unwrap()
+    }
+
+    #[test]
+    fn the_pairs_are_those_of_comparing_every_two() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        let mut texts: Vec<Vec<String>> = Vec::new();
+        for _ in 0..15 {
+            let mut text: Vec<String> =
+                (0..rng.usize(40..150)).map(|_| format!("w{}", rng.u16(..))).collect();
+            for _ in 0..5 {
+                texts.push(text.clone());
+                let place = rng.usize(..text.len());
+                text[place] = format!("x{}", rng.u16(..));
+            }
+        }
+        rng.shuffle(&mut texts);
+        let sets: Vec<BTreeSet<&[String]>> = texts.iter().map(|text| text.windows(4).collect()).collect();
+        let mut all = BTreeMap::new();
+        for (later, a) in (0..).zip(&sets) {
+            for (earlier, b) in (0..later).zip(&sets) {
+                let shared = a.intersection(b).count();
+                all.insert((later, earlier), shared as f64 / (a.len() + b.len() - shared) as f64);
+            }
+        }
+        let texts: Vec<String> = texts.iter().map(|text| text.join(" ")).collect();
+        for threshold in [0.5, 0.8, 0.9] {
+            all.retain(|_, similarity| *similarity >= threshold);
+            assert!(all.len() > 20);
+            let pairs = found(&texts, threshold)
+                .into_iter()
+                .map(|pair| ((pair.later, pair.earlier), pair.similarity));
+            assert_eq!(pairs.collect::<BTreeMap<_, _>>(), all);
+        }
+    }
+
+    #[test]
+    fn every_copy_is_reported_but_the_rows_grow_linearly_and_empty_texts_match_nothing() {
+        let mut texts = vec!["page not found".to_owned(); 400];
+        texts.extend([String::new(), String::new()]);
+        let pairs = found(&texts, 1.0);
+        assert_eq!(pairs.iter().map(|pair| pair.later).collect::<BTreeSet<_>>(), (1..400).collect());
+        assert!(pairs.len() <= 400 * PARTNERS);
+    }
+}

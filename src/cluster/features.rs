@@ -1,0 +1,167 @@
+//! What is counted in a page, and the position that each such feature takes in a vector.
+
+use indexmap::IndexSet;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::ingest::TagCount;
+
+/// Which side of a page is compared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Basis {
+    /// Its (tag, set of classes) pairs.
+    Structure,
+    /// Its terms, less stop words.
+    Text,
+}
+
+/// A page's distinct pairs or terms, each with its count.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Features(pub Vec<(String, u32)>);
+
+impl Features {
+    pub fn of_tags(tags: &[TagCount]) -> Self {
+        Self(tags.iter().map(|pair| (pair_name(pair), pair.count)).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// A pair as CSS writes it: `ul.menu.wide`. Dots are escaped, so that no two pairs share a name.
+pub(crate) fn pair_name(pair: &TagCount) -> String {
+    let mut name = String::with_capacity(pair.tag.len() + 1 + pair.class.len());
+    let separator = (!pair.class.is_empty()).then_some(' ');
+    for character in pair.tag.chars().chain(separator).chain(pair.class.chars()) {
+        match character {
+            ' ' => name.push('.'),
+            '.' | '\\' => name.extend(['\\', character]),
+            _ => name.push(character),
+        }
+    }
+    name
+}
+
+/// Counts by position.
+pub(super) type Bag = Vec<(u32, u32)>;
+
+/// The features met so far, numbered in order of first appearance.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Vocabulary(IndexSet<String, foldhash::fast::RandomState>);
+
+impl Vocabulary {
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.0.get_index_of(name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
+    /// The feature's position, which is the next free one if it is new.
+    pub fn admit(&mut self, name: &str) -> usize {
+        self.position(name).unwrap_or_else(|| self.0.insert_full(name.to_owned()).0)
+    }
+
+    pub(super) fn admit_page(&mut self, page: &Features) -> Bag {
+        page.0.iter().map(|(name, count)| (self.admit(name) as u32, *count)).collect()
+    }
+
+    /// Counts a page without growing: its new features get the positions that they would take.
+    pub(super) fn locate_page(&self, page: &Features) -> Bag {
+        let mut free = self.count()..;
+        let mut locate = |name| self.position(name).or_else(|| free.next()).unwrap_or_default();
+        page.0.iter().map(|(name, count)| (locate(name) as u32, *count)).collect()
+    }
+}
+
+impl Serialize for Vocabulary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Vocabulary {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::deserialize(deserializer).map(|names| Self(names.into_iter().collect()))
+    }
+}
+
+/// The pages to be clustered, and how common their features are in the collection around them.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Corpus {
+    pub(super) vocabulary: Vocabulary,
+    pub(super) pages: Vec<Bag>,
+    /// By position, the documents of the collection that hold the feature.
+    pub(super) df: Vec<u32>,
+    pub(super) collection_size: u32,
+}
+
+impl Corpus {
+    /// Adds a page to be clustered, and gives its number. One with no features is left out.
+    pub fn add(&mut self, page: &Features) -> Option<usize> {
+        if page.is_empty() {
+            return None;
+        }
+        let mut bag = self.vocabulary.admit_page(page);
+        bag.sort_unstable();
+        self.df.resize(self.vocabulary.count(), 0);
+        for &(position, _) in &bag {
+            self.df[position as usize] += 1;
+        }
+        self.collection_size += 1;
+        self.pages.push(bag);
+        Some(self.pages.len() - 1)
+    }
+
+    /// Counts, after the last `add`, a document of the collection that is not to be clustered.
+    pub fn add_background(&mut self, page: &Features) {
+        for position in page.0.iter().filter_map(|(name, _)| self.vocabulary.position(name)) {
+            self.df[position] += 1;
+        }
+        self.collection_size += u32::from(!page.is_empty());
+    }
+
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+}
+
+#[cfg(test)]
+impl Features {
+    /// From `"html body li li"`.
+    pub(super) fn of_words(words: &str) -> Self {
+        let mut counts = indexmap::IndexMap::<String, u32>::new();
+        for word in words.split_whitespace() {
+            *counts.entry(word.to_owned()).or_default() += 1;
+        }
+        Self(counts.into_iter().collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_class_with_a_dot_is_not_two_classes() {
+        let name = |class: &str| pair_name(&TagCount { tag: "p".into(), class: class.into(), count: 1 });
+        assert_eq!([name(""), name("m-1 5"), name("m-1.5")], ["p", "p.m-1.5", r"p.m-1\.5"]);
+    }
+
+    #[test]
+    fn locating_a_page_foretells_admitting_it() {
+        let mut vocabulary = Vocabulary::default();
+        vocabulary.admit_page(&Features::of_words("html body ul li li"));
+        let page = Features::of_words("html p p body em");
+        let expected = [(0, 1), (4, 2), (1, 1), (5, 1)];
+        assert_eq!(vocabulary.locate_page(&page), expected);
+        assert_eq!(vocabulary.count(), 4);
+        assert_eq!(vocabulary.admit_page(&page), expected);
+    }
+}

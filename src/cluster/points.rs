@@ -1,0 +1,127 @@
+//! Sparse vectors laid out for k-means: the points, and the dense means that they are compared with.
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+use super::weighting::{Vector, squared_length};
+
+/// A distinct vector, standing for all the pages that have it.
+pub(super) struct Point {
+    pub vector: Vector,
+    pub square: f64,
+    pub pages: f64,
+}
+
+/// The distinct vectors of some pages, over only the positions that they use.
+pub(super) struct Points {
+    pub all: Vec<Point>,
+    pub dimension: usize,
+    /// For each page, its place in `all`.
+    pub of_page: Vec<usize>,
+}
+
+impl Points {
+    /// Each vector must list its positions in ascending order.
+    pub fn new(vectors: impl Iterator<Item = Vector>) -> Self {
+        let mut distinct = IndexMap::<Vec<(u32, u64)>, f64, foldhash::fast::RandomState>::default();
+        let of_page = vectors
+            .map(|vector| {
+                let entry =
+                    distinct.entry(vector.into_iter().map(|(at, weight)| (at, weight.to_bits())).collect());
+                let place = entry.index();
+                *entry.or_default() += 1.0;
+                place
+            })
+            .collect();
+        let mut used = HashMap::default();
+        let mut renumber = |position| {
+            let next = used.len() as u32;
+            *used.entry(position).or_insert(next)
+        };
+        let all = distinct
+            .into_iter()
+            .map(|(bits, pages)| {
+                let vector: Vector =
+                    bits.into_iter().map(|(at, bits)| (renumber(at), f64::from_bits(bits))).collect();
+                Point { square: squared_length(&vector), vector, pages }
+            })
+            .collect();
+        Self { all, dimension: used.len(), of_page }
+    }
+}
+
+/// This many means lie side by side, so that one walk over a sparse vector multiplies it with them all.
+pub(super) const LANES: usize = 4;
+
+/// Dense vectors, each the mean of some points.
+pub(super) struct Means {
+    /// By group of `LANES` means, then by position.
+    groups: Vec<Vec<[f64; LANES]>>,
+    /// The squared length of each mean.
+    pub squares: Vec<f64>,
+}
+
+impl Means {
+    /// One mean for each of the chosen points, equal to it.
+    pub fn at(points: &Points, chosen: &[usize]) -> Self {
+        let mut means = Self::zero(chosen.len(), points.dimension);
+        for (mean, &point) in chosen.iter().enumerate() {
+            means.add(mean, &points.all[point], 1.0);
+        }
+        means
+    }
+
+    /// The means of the `k` clusters that `labels` puts the points in.
+    pub fn of_clusters(points: &Points, labels: &[usize], k: usize) -> Self {
+        let sizes = cluster_sizes(points, labels, k);
+        let mut means = Self::zero(k, points.dimension);
+        for (point, &label) in points.all.iter().zip(labels) {
+            means.add(label, point, point.pages / sizes[label]);
+        }
+        means
+    }
+
+    fn zero(count: usize, dimension: usize) -> Self {
+        let groups = (0..count.div_ceil(LANES)).map(|_| vec![[0.0; LANES]; dimension]).collect();
+        Self { groups, squares: vec![0.0; count] }
+    }
+
+    fn add(&mut self, mean: usize, point: &Point, share: f64) {
+        let group = &mut self.groups[mean / LANES];
+        let mut dot = 0.0;
+        for &(position, weight) in &point.vector {
+            let cell = &mut group[position as usize][mean % LANES];
+            dot += *cell * weight;
+            *cell += share * weight;
+        }
+        self.squares[mean] += share * (2.0 * dot + share * point.square);
+    }
+
+    /// For each mean in turn, its dot product with the point and its own squared length.
+    pub fn products(&self, point: &Point) -> impl Iterator<Item = (f64, f64)> {
+        let dots = self.groups.iter().flat_map(|group| {
+            let mut dots = [0.0; LANES];
+            for &(position, weight) in &point.vector {
+                let [a, b, c, d] = group[position as usize];
+                dots =
+                    [dots[0] + a * weight, dots[1] + b * weight, dots[2] + c * weight, dots[3] + d * weight];
+            }
+            dots
+        });
+        dots.zip(self.squares.iter().copied())
+    }
+}
+
+/// The number of pages in each cluster.
+pub(super) fn cluster_sizes(points: &Points, labels: &[usize], k: usize) -> Vec<f64> {
+    let mut sizes = vec![0.0; k];
+    for (point, &label) in points.all.iter().zip(labels) {
+        sizes[label] += point.pages;
+    }
+    sizes
+}
+
+/// The place and value of the least number; the first, if several are equal.
+pub(super) fn least(values: impl Iterator<Item = f64>) -> (usize, f64) {
+    values.enumerate().fold((0, f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+}

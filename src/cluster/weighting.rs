@@ -1,0 +1,140 @@
+//! From a page's counts to its vector.
+
+use serde::{Deserialize, Serialize};
+
+use super::features::{Bag, Basis};
+
+/// Weights by position; the positions that are left out weigh nothing.
+pub(super) type Vector = Vec<(u32, f64)>;
+
+/// The most that rarity can make a pair weigh, reached at one page in 55. Without a ceiling, classes
+/// that name one page, such as `post-1234`, would outweigh the template around them.
+const RAREST_PAIR: f64 = 4.0;
+
+/// How much a feature counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Weighting {
+    /// The count, over the sum of the page's counts.
+    Frequency,
+    /// `1 + ln count`.
+    Log,
+    /// 1.
+    Presence,
+    /// `(1 + ln count) × idf`.
+    TfIdf,
+    /// `(1 + ln count / 10) × idf`: that a pair is there shows the template; how often, only the content.
+    Template,
+}
+
+/// How a vector's nearest centre is found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Metric {
+    Euclidean,
+    /// By angle alone. The mean of a loose cluster is short, and by distance it would draw every odd page.
+    Cosine,
+}
+
+impl Weighting {
+    pub fn default_for(basis: Basis) -> Self {
+        match basis {
+            Basis::Structure => Self::Template,
+            Basis::Text => Self::TfIdf,
+        }
+    }
+
+    pub(super) fn metric(self) -> Metric {
+        if self == Self::Frequency { Metric::Euclidean } else { Metric::Cosine }
+    }
+
+    /// The distance, as a share of a vector's length, under which pages are variants of one kind.
+    /// idf magnifies small differences, so it needs a coarser one.
+    pub(super) fn resolution(self) -> f64 {
+        match self {
+            Self::Frequency | Self::Log | Self::Presence => 0.3,
+            Self::TfIdf | Self::Template => 0.7,
+        }
+    }
+
+    /// The factor of a feature that `df` of the `documents` hold. It is never 0, so no page loses its vector.
+    pub(super) fn idf(self, df: u32, documents: u32) -> f64 {
+        let idf = libm::log((f64::from(documents) + 1.0) / f64::from(df));
+        match self {
+            Self::Frequency | Self::Log | Self::Presence => 1.0,
+            Self::TfIdf => idf,
+            Self::Template => idf.min(RAREST_PAIR),
+        }
+    }
+
+    /// The bag's vector: summing to 1 for `Frequency`, and otherwise of length 1.
+    pub(super) fn vector(self, bag: &Bag, idf: impl Fn(usize) -> f64) -> Vector {
+        let mut vector: Vector = bag
+            .iter()
+            .map(|&(position, count)| (position, self.tf(count) * idf(position as usize)))
+            .collect();
+        let size = match self.metric() {
+            Metric::Euclidean => vector.iter().map(|&(_, weight)| weight).sum(),
+            Metric::Cosine => squared_length(&vector).sqrt(),
+        };
+        for (_, weight) in &mut vector {
+            *weight /= size;
+        }
+        vector
+    }
+
+    fn tf(self, count: u32) -> f64 {
+        match self {
+            _ if count == 1 => 1.0,
+            Self::Frequency => f64::from(count),
+            Self::Presence => 1.0,
+            Self::Log | Self::TfIdf => 1.0 + libm::log(f64::from(count)),
+            Self::Template => 1.0 + libm::log(f64::from(count)) / 10.0,
+        }
+    }
+}
+
+impl Metric {
+    /// The squared distance between a vector and a centre, from their dot product and squared lengths.
+    pub fn cost(self, dot: f64, vector_square: f64, centre_square: f64) -> f64 {
+        let cost = match self {
+            Self::Euclidean => vector_square - 2.0 * dot + centre_square,
+            Self::Cosine => 2.0 - 2.0 * dot / centre_square.sqrt(),
+        };
+        cost.max(0.0)
+    }
+}
+
+pub(super) fn squared_length(vector: &[(u32, f64)]) -> f64 {
+    vector.iter().map(|&(_, weight)| weight * weight).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn weights(weighting: Weighting, counts: &[u32], idf: &[f64]) -> Vec<f64> {
+        let bag = (0..).zip(counts.iter().copied()).collect();
+        weighting.vector(&bag, |position| idf[position]).into_iter().map(|(_, weight)| weight).collect()
+    }
+
+    #[test]
+    fn frequencies_sum_to_one() {
+        let weights = weights(Weighting::Frequency, &[1, 1, 1, 4, 1], &[1.0; 5]);
+        assert_eq!(weights, [0.125, 0.125, 0.125, 0.5, 0.125]);
+    }
+
+    #[test]
+    fn the_other_weightings_follow_their_formulas_at_unit_length() {
+        let ln_20 = 20_f64.ln();
+        for (weighting, idf, ratio) in [
+            (Weighting::Presence, 1.0, 1.0),
+            (Weighting::Log, 1.0, 1.0 + ln_20),
+            (Weighting::TfIdf, 3.0, 3.0 * (1.0 + ln_20)),
+            (Weighting::Template, 3.0, 3.0 * (1.0 + 0.1 * ln_20)),
+        ] {
+            let weights = weights(weighting, &[1, 20], &[1.0, idf]);
+            assert!((weights[1] / weights[0] - ratio).abs() < 1e-12, "{weighting:?}");
+            assert!((weights[0].hypot(weights[1]) - 1.0).abs() < 1e-12, "{weighting:?}");
+        }
+    }
+}
