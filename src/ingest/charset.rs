@@ -28,7 +28,7 @@ pub(crate) struct Hints<'a> {
 }
 
 impl Hints<'_> {
-    fn encoding_of(self, bytes: &[u8]) -> Option<&'static Encoding> {
+    pub(super) fn encoding_of(self, bytes: &[u8]) -> Option<&'static Encoding> {
         let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         marked.or(self.forced).or_else(|| after_key(self.content_type?.as_bytes(), b"charset"))
     }
@@ -84,7 +84,7 @@ pub(super) fn guess(bytes: &[u8]) -> &'static Encoding {
         return UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, false);
+    detector.feed(sample, sample.len() < SAMPLE);
     detector.guess(None, Utf8Detection::Deny)
 }
 
@@ -104,7 +104,7 @@ pub(super) fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 /// The encoding that a page's `<meta>` or XML declaration names.
-fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+pub(super) fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     let mut meta = MetaCharset(None);
     events::scan(&bytes[..bytes.len().min(SAMPLE)], &mut meta);
     let in_xml = || after_key(bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?, b"encoding");
@@ -116,10 +116,14 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
 struct MetaCharset(Option<&'static Encoding>);
 
 impl Visitor for MetaCharset {
+    // As the standard's prescan does.
+    const SEES_INTO_RAW_TEXT: bool = true;
+
     fn start(&mut self, tag: &Tag) {
         if tag.name == b"meta" && self.0.is_none() {
+            let is_header = |name: &[u8]| name.eq_ignore_ascii_case(b"content-type");
             let content =
-                tag.get(Attribute::Content).filter(|_| tag.lists(Attribute::HttpEquiv, "content-type"));
+                tag.get(Attribute::Content).filter(|_| tag.get(Attribute::HttpEquiv).is_some_and(is_header));
             self.0 =
                 tag.get(Attribute::Charset).and_then(labelled).or_else(|| after_key(content?, b"charset"));
         }

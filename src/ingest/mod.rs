@@ -9,6 +9,8 @@ pub(crate) mod judged;
 pub(crate) mod load;
 mod records;
 pub(crate) mod table;
+#[cfg(test)]
+mod tests;
 pub(crate) mod textfile;
 pub(crate) mod warc;
 

@@ -66,6 +66,9 @@ impl Tag {
 
 /// What is told of a page's tags and text, in the order of the source.
 pub(in crate::ingest) trait Visitor {
+    /// Whether tags are looked for even inside `<script>` and the like, where they are only text.
+    const SEES_INTO_RAW_TEXT: bool = false;
+
     fn start(&mut self, tag: &Tag);
 
     fn end(&mut self, _name: &[u8]) {}
@@ -140,6 +143,7 @@ impl<V: Visitor> Events<'_, V> {
             return None;
         }
         let state = match self.tag.name.as_slice() {
+            _ if V::SEES_INTO_RAW_TEXT => return None,
             b"script" => State::ScriptData,
             b"style" | b"iframe" | b"noembed" | b"noframes" | b"xmp" => State::RawText,
             b"title" | b"textarea" => State::RcData,

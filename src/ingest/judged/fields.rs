@@ -77,5 +77,5 @@ fn named(Record { line, value }: Record, wanted: [&[&str]; 2]) -> Result<(u64, F
 
 /// A number, perhaps with a spreadsheet's decimal comma.
 pub(super) fn number(field: &str) -> Option<f64> {
-    field.parse().or_else(|_| field.replace(',', ".").parse()).ok().filter(|number: &f64| !number.is_nan())
+    field.parse().or_else(|_| field.replace(',', ".").parse()).ok().filter(|number: &f64| number.is_finite())
 }

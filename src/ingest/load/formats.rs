@@ -74,7 +74,7 @@ impl Format {
         )
     }
 
-    pub(super) fn detect(path: &Path, head: &[u8]) -> &'static Self {
+    pub(in crate::ingest) fn detect(path: &Path, head: &[u8]) -> &'static Self {
         let extension = extension(path);
         let by_extension = FORMATS.iter().find(|format| format.extensions.contains(&extension.as_str()));
         if let Some(html) = by_extension.filter(|format| format.name == HTML.name) {

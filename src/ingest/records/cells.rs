@@ -89,8 +89,9 @@ impl<L: Iterator<Item = Line>> Rows<L> {
                 self.ahead.push_back(self.lines.next()?);
             }
             let (_, text) = self.ahead[taken].as_ref().ok()?;
-            let is_whole_row = |width| text.split('\t').count() >= width;
-            if cell.len() > MAX_RECORD / 8 || self.delimiter == '\t' && self.width.is_some_and(is_whole_row) {
+            let cells_before_quote = text.split('"').next().map_or(0, |before| before.split('\t').count());
+            let is_next_row = self.delimiter == '\t' && cells_before_quote >= self.width.unwrap_or(2);
+            if cell.len() > MAX_RECORD / 8 || is_next_row {
                 break;
             }
             cell.push('\n');

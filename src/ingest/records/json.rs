@@ -28,13 +28,17 @@ pub(in crate::ingest) fn lines(text: &mut TextReader) -> Records<'_> {
 }
 
 fn has_one_value_a_line(start: &str) -> bool {
-    let mut lines = start.lines().map(str::trim_end).filter(|line| !line.is_empty());
-    let (first, second) = (lines.next().unwrap_or_default().trim_start(), lines.next());
-    if first.starts_with('[') {
-        return first.ends_with(']') && second.is_some();
+    let lines: Vec<&str> = start.lines().map(str::trim_end).filter(|line| !line.is_empty()).take(4).collect();
+    let is_object = |line: &&str| line.starts_with('{') && line.ends_with('}');
+    match lines.as_slice() {
+        // Whatever is wrong with the first line, it should not take the others with it.
+        [_, rest @ ..] if rest.len() > 1 && rest.iter().all(is_object) => true,
+        [first, rest @ ..] if first.trim_start().starts_with('[') => first.ends_with(']') && !rest.is_empty(),
+        [first, second, ..] => {
+            first.ends_with('}') || !first.ends_with(['{', '[']) && second.starts_with('{')
+        }
+        _ => true,
     }
-    !first.ends_with(['{', '['])
-        && second.is_none_or(|second| first.ends_with('}') || !second.starts_with([' ', '\t']))
 }
 
 fn parse(line: u64, json: &str) -> Result<Record, Fault> {

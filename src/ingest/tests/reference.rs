@@ -1,0 +1,109 @@
+//! The streaming extractor against kuchikiki's tree, on real pages.
+
+use std::path::Path;
+
+use kuchikiki::NodeRef;
+use kuchikiki::traits::TendrilSink;
+use url::Url;
+use walkdir::WalkDir;
+
+use super::present;
+use crate::ingest::address;
+use crate::ingest::charset::{self, Hints};
+use crate::ingest::html::{self, Filter};
+
+/// Listed the other way round from the extractor, which names the elements that part words.
+const PHRASING: &str = "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp \
+    small span strike strong sub sup time tt u var wbr";
+
+fn visible_text(node: &NodeRef, text: &mut String) {
+    let name = node.as_element().map_or("span", |element| &element.name.local);
+    if ["script", "style", "noscript", "template", "title", "iframe"].contains(&name) {
+        return;
+    }
+    let is_made_up = name.contains(['_', '-']);
+    let gap = if is_made_up || PHRASING.split(' ').any(|phrasing| phrasing == name) { "" } else { " " };
+    text.push_str(gap);
+    text.extend(node.as_text().map(|piece| piece.borrow().replace('\u{ad}', "")));
+    node.children().for_each(|child| visible_text(&child, text));
+    text.push_str(gap);
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty())
+        .map(Into::into)
+        .collect()
+}
+
+fn words_in(nodes: impl IntoIterator<Item = NodeRef>) -> Vec<String> {
+    let mut text = String::new();
+    nodes.into_iter().for_each(|node| visible_text(&node, &mut text));
+    words(&text)
+}
+
+#[track_caller]
+fn assert_same(found: &[String], expected: &[String], what: &str, path: &Path) {
+    let at = found.iter().zip(expected).take_while(|(a, b)| a == b).count();
+    let around = |items: &[String]| items[at.saturating_sub(3)..items.len().min(at + 3)].to_vec();
+    assert_eq!(around(found), around(expected), "the {what} of {}", path.display());
+}
+
+fn compare(path: &Path) {
+    let url = Url::parse("http://h.test/a/b/c/page.html").unwrap();
+    let source = charset::decode_html(std::fs::read(path).unwrap(), Hints::default());
+    let tree = kuchikiki::parse_html().one(source.as_str());
+    let all = |selector| tree.select(selector).unwrap();
+    let document = html::parse(source, Some(&url), &Filter::default()).document;
+
+    let title = all("head > title").next().map(|title| title.text_contents()).unwrap_or_default();
+    assert_same(&words(&document.title), &words(&title), "title", path);
+    assert_same(&words(&document.text), &words_in([tree.clone()]), "text", path);
+
+    let headings: Vec<&str> = document.headings.iter().map(|range| &document.text[range.clone()]).collect();
+    let expected = words_in(all("h1, h2, h3, h4, h5, h6").map(|heading| heading.as_node().clone()));
+    assert_same(&words(&headings.join(" ")), &expected, "headings", path);
+
+    // The tree repeats a link that is left open across blocks, so they are compared as sets.
+    let hrefs =
+        all("a[href], area[href]").map(|link| link.attributes.borrow().get("href").unwrap().to_owned());
+    let targets = hrefs
+        .filter(|href| !href.starts_with('#'))
+        .filter_map(|href| address::resolve(Some(&url), &href).ok());
+    let as_set = |mut targets: Vec<String>| {
+        targets.sort();
+        targets.dedup();
+        targets
+    };
+    if all("meta[http-equiv=refresh], meta[http-equiv=Refresh], noscript + meta, iframe").next().is_none() {
+        let found = document.links.into_iter().map(|link| link.to).filter(|to| !to.is_empty());
+        assert_same(&as_set(found.collect()), &as_set(targets.map(String::from).collect()), "links", path);
+    }
+}
+
+/// Compares pages from all over a site, up to a few megabytes of them.
+fn compare_site(folder: &str, package: &str) {
+    let Some(folder) = present(Path::new(folder), &format!("install {package}")) else { return };
+    let files = WalkDir::new(folder).sort_by_file_name().into_iter().flatten().map(|entry| entry.into_path());
+    let mut pages: Vec<_> =
+        files.filter(|path| path.extension().is_some_and(|ending| ending == "html")).collect();
+    fastrand::Rng::with_seed(3).shuffle(&mut pages);
+    pages.retain(|page| page.metadata().is_ok_and(|file| file.len() < 100_000));
+    assert!(pages.len() > 100);
+    pages.iter().take(60).for_each(|page| compare(page));
+}
+
+#[test]
+fn sqlites_documentation() {
+    compare_site("/usr/share/doc/sqlite3", "sqlite3-doc");
+}
+
+#[test]
+fn pythons_documentation() {
+    compare_site("/usr/share/doc/python3.11/html", "python3.11-doc");
+}
+
+#[test]
+fn the_jdks_documentation() {
+    compare_site("/usr/share/doc/openjdk-17-jre-headless/api", "openjdk-17-doc");
+}
