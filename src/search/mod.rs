@@ -1,1 +1,47 @@
-//! Boolean retrieval.
+//! Boolean retrieval: a query is planned against one snapshot, then evaluated over roaring bitmaps.
+
+mod evaluate;
+mod lexicon;
+mod plan;
+mod positional;
+mod spelling;
+mod trace;
+
+use std::sync::Arc;
+
+use roaring::RoaringBitmap;
+
+use crate::error::Result;
+use crate::index::Snapshot;
+use crate::monitor::Monitor;
+use crate::query::Query;
+
+pub(crate) use lexicon::{Lexicon, Reading, readings};
+pub(crate) use spelling::{Suggestion, misspellings, suggest};
+pub(crate) use trace::{Operation, Trace};
+
+/// What `anchor:` and `cluster:` need, which is worked out above the index and only on demand.
+pub(crate) trait DerivedFields {
+    /// A side index of the text of the links to each document.
+    fn anchors(&self, snapshot: &Arc<Snapshot>) -> Result<Arc<Snapshot>>;
+
+    fn cluster(&self, snapshot: &Arc<Snapshot>, number: i32) -> Result<RoaringBitmap>;
+}
+
+/// Answers queries from one snapshot.
+pub(crate) struct Searcher<'a> {
+    pub snapshot: &'a Arc<Snapshot>,
+    pub derived: &'a dyn DerivedFields,
+    pub monitor: &'a dyn Monitor,
+}
+
+impl Searcher<'_> {
+    pub fn matches(&self, query: &Query) -> Result<Arc<RoaringBitmap>> {
+        self.plan(query)?.map_or_else(|| Ok(Arc::default()), |plan| self.evaluate(&plan, None))
+    }
+
+    /// As the size of [`Searcher::matches`], but the last step builds no bitmap.
+    pub fn count(&self, query: &Query) -> Result<u64> {
+        self.plan(query)?.map_or(Ok(0), |plan| self.count_plan(&plan))
+    }
+}

@@ -131,7 +131,10 @@ impl Analyzer {
     pub(super) fn stem(&self, word: &str) -> String {
         let stem = match &self.stemmer {
             Stemmer::Snowball(stemmer) => stemmer.stem(word),
-            Stemmer::Porter(stemmer) => stemmer.stem(word.strip_suffix("'s").unwrap_or(word)),
+            Stemmer::Porter(stemmer) => {
+                // Snowball's English drops a possessive, and Porter's would leave its apostrophe.
+                stemmer.stem(word.strip_suffix("'s").filter(|owner| !owner.is_empty()).unwrap_or(word))
+            }
             Stemmer::None => word.into(),
         };
         if stem.is_empty() { word.to_owned() } else { stem.into_owned() }

@@ -114,15 +114,35 @@ fn mismatches(folder: &str, analyzer: &Analyzer) -> Option<Vec<String>> {
     Some(words.lines().zip(stems.lines()).filter(differs).map(|(word, _)| word.to_owned()).collect())
 }
 
+/// Snowball 3 changed these stems, and rust-stemmers has the algorithm as it was before.
+const CHANGED_IN_SNOWBALL_3: &str = "added adding apologists archaeologists ebbed ebbing emergencies emergency \
+    entomologist erred erring evening evenings genealogist geologist geologists hying interfered interfering \
+    internal internality internalization internalize internalized internalizes internally internalness \
+    international internationally internationals internment internments interval intervals lateral laterally \
+    offing oncologist oncologists organic organically organism organization organizations organize organized \
+    ornithologist ornithologists paste pasted pasting psychologist universal universally universities \
+    university vying";
+
 #[test]
 fn stems_agree_with_the_snowball_vocabularies() {
-    for (folder, analyzer) in [
-        ("porter", analyzer("english", Stemming::Porter)),
-        ("english", analyzer("english", Stemming::Snowball)),
-        ("danish", analyzer("danish", Stemming::Snowball)),
+    for (folder, analyzer, expected) in [
+        ("porter", analyzer("english", Stemming::Porter), ""),
+        ("english", analyzer("english", Stemming::Snowball), CHANGED_IN_SNOWBALL_3),
+        ("danish", analyzer("danish", Stemming::Snowball), ""),
     ] {
         if let Some(words) = mismatches(folder, &analyzer) {
-            println!("{folder} {}", words.join(" "));
+            assert_eq!(words.join(" "), expected, "{folder}");
         }
+    }
+}
+
+#[test]
+fn bounded_edit_distance_agrees_with_strsim() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..5000 {
+        let [a, b]: [String; 2] =
+            [(); 2].map(|()| (0..random.usize(..7)).map(|_| ['a', 'b', 'é'][random.usize(..3)]).collect());
+        let (limit, distance) = (random.u8(..4), strsim::levenshtein(&a, &b) as u8);
+        assert_eq!(edit_distance_within(&a, &b, limit), (distance <= limit).then_some(distance), "{a} {b}");
     }
 }

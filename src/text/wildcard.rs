@@ -37,10 +37,29 @@ impl Wildcard {
     }
 }
 
-/// The Levenshtein distance between two words, if it is at most `limit`.
+/// The Levenshtein distance between two normalised words, if it is at most `limit`.
 pub(crate) fn edit_distance_within(a: &str, b: &str, limit: u8) -> Option<u8> {
-    if a.chars().count().abs_diff(b.chars().count()) > usize::from(limit) {
+    let (limit, length) = (usize::from(limit), a.chars().count());
+    if length.abs_diff(b.chars().count()) > limit {
         return None;
     }
-    u8::try_from(strsim::levenshtein(a, b)).ok().filter(|&distance| distance <= limit)
+    // A whole vocabulary passes through here, so the row is on the stack and most words stop early.
+    let mut row = [0u8; 256];
+    let row = row.get_mut(..=length)?;
+    row.iter_mut().zip(0..=u8::MAX).for_each(|(cell, distance)| *cell = distance);
+    for theirs in b.chars() {
+        let mut diagonal = row[0];
+        row[0] = row[0].saturating_add(1);
+        let mut least = row[0];
+        for (at, mine) in a.chars().enumerate() {
+            let replace = diagonal.saturating_add((mine != theirs).into());
+            diagonal = row[at + 1];
+            row[at + 1] = replace.min(row[at].min(diagonal).saturating_add(1));
+            least = least.min(row[at + 1]);
+        }
+        if usize::from(least) > limit {
+            return None;
+        }
+    }
+    Some(row[length]).filter(|&distance| usize::from(distance) <= limit)
 }

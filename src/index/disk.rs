@@ -1,0 +1,119 @@
+//! Every write, sync and rename that an index makes, so that a test can fail each one in turn.
+
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, ErrorKind, Result};
+
+pub(super) fn damaged(path: &Path, fault: &str) -> Error {
+    Error::of(ErrorKind::Damaged, format!("the index file {} is damaged: {fault}", path.display()))
+        .with_help("restore the index from a backup, or build it again in a new folder")
+}
+
+/// An index's folder.
+#[derive(Debug, Clone)]
+pub(super) struct Disk {
+    pub folder: PathBuf,
+    /// A temporary index need not survive a power cut, so it skips the syncs.
+    pub durable: bool,
+}
+
+pub(super) struct Output {
+    file: File,
+    path: PathBuf,
+    durable: bool,
+}
+
+impl Disk {
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Opens a file to write after its first `keep` bytes, creating it if need be.
+    pub fn output(&self, name: &str, keep: u64) -> Result<Output> {
+        let path = self.path(name);
+        let file = attempt("write", &path, || {
+            let mut file = File::options().write(true).create(true).truncate(false).open(&path)?;
+            file.set_len(keep)?;
+            file.seek(io::SeekFrom::End(0))?;
+            Ok(file)
+        })?;
+        Ok(Output { file, path, durable: self.durable })
+    }
+
+    /// Replaces a file in one step: a reader sees all of the old one or all of the new.
+    pub fn replace(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        // Readers save derived files without the lock, so the draft's name must be theirs alone.
+        let draft = format!("{name}.{:08x}{DRAFT_SUFFIX}", fastrand::u32(..));
+        let saved = self.output(&draft, 0).and_then(|mut output| {
+            output.write(bytes)?;
+            output.sync()?;
+            attempt("replace", &self.path(name), || fs::rename(self.path(&draft), self.path(name)))
+        });
+        if saved.is_err() {
+            drop(fs::remove_file(self.path(&draft)));
+        }
+        saved
+    }
+
+    /// Makes the folder's new names survive a power cut. Windows has no such call.
+    pub fn sync(&self) -> Result<()> {
+        if !self.durable || cfg!(windows) {
+            return Ok(());
+        }
+        attempt("sync", &self.folder, || File::open(&self.folder)?.sync_all())
+    }
+
+    pub fn names(&self) -> Result<Vec<String>> {
+        let name = |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
+        let names = fs::read_dir(&self.folder).and_then(|entries| entries.map(name).collect());
+        names.map_err(|cause| Error::io("read", &self.folder, &cause))
+    }
+}
+
+pub(super) const DRAFT_SUFFIX: &str = ".draft";
+
+impl Output {
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        // A full disk takes part of a write before it refuses the rest.
+        #[cfg(test)]
+        if faults::is_due() {
+            drop(self.file.write_all(&bytes[..bytes.len() / 2]));
+        }
+        attempt("write", &self.path, || self.file.write_all(bytes))
+    }
+
+    pub fn sync(&mut self) -> Result<()> {
+        if self.durable { attempt("sync", &self.path, || self.file.sync_all()) } else { Ok(()) }
+    }
+}
+
+fn attempt<T>(action: &str, path: &Path, operation: impl FnOnce() -> io::Result<T>) -> Result<T> {
+    #[cfg(test)]
+    let operation = || faults::step().and_then(|()| operation());
+    operation().map_err(|cause| Error::io(action, path, &cause))
+}
+
+#[cfg(test)]
+pub(super) mod faults {
+    use std::cell::Cell;
+    use std::io;
+
+    thread_local! {
+        /// How many more operations of this thread succeed before the disk is full.
+        pub static ALLOWANCE: Cell<Option<usize>> = const { Cell::new(None) };
+    }
+
+    pub fn is_due() -> bool {
+        ALLOWANCE.get() == Some(0)
+    }
+
+    pub fn step() -> io::Result<()> {
+        if is_due() {
+            return Err(io::ErrorKind::StorageFull.into());
+        }
+        ALLOWANCE.set(ALLOWANCE.get().map(|left| left - 1));
+        Ok(())
+    }
+}

@@ -1,0 +1,183 @@
+//! A memory-mapped file with a checksum per page, each verified the first time that it is read.
+//!
+//! Layout: the body, a CRC-32 per page of it, the root (JSON that says where things are in the body),
+//! and a trailer of the body's length, the root's length and a CRC-32 of the root and those two.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use memmap2::{Mmap, MmapMut};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::bytes::{u32_at, u64_at};
+use super::disk::{Output, damaged};
+use super::packed::PADDING;
+use crate::error::{Error, Result};
+
+pub(super) const PAGE: usize = 4096;
+const TRAILER: usize = 16;
+const WRITE_AT: usize = 64 * PAGE;
+
+/// A run of bytes in the body.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Extent {
+    pub at: u64,
+    pub length: u64,
+}
+
+impl Extent {
+    /// With the bytes that bit-packed values need after them.
+    pub fn padded(self) -> Self {
+        Self { at: self.at, length: self.length.saturating_add(PADDING) }
+    }
+}
+
+pub(super) struct PagedWriter {
+    /// `None` keeps everything in `buffer`.
+    output: Option<Output>,
+    buffer: Vec<u8>,
+    written: u64,
+    checksums: Vec<u8>,
+}
+
+impl PagedWriter {
+    pub fn new(output: Option<Output>) -> Self {
+        Self { output, buffer: Vec::new(), written: 0, checksums: Vec::new() }
+    }
+
+    pub fn position(&self) -> u64 {
+        self.written + self.buffer.len() as u64
+    }
+
+    /// What was written from `at` on.
+    pub fn since(&self, at: u64) -> Extent {
+        Extent { at, length: self.position() - at }
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<Extent> {
+        let at = self.position();
+        for part in bytes.chunks(WRITE_AT) {
+            self.buffer.extend_from_slice(part);
+            if let Some(output) = self.output.as_mut().filter(|_| self.buffer.len() >= WRITE_AT) {
+                let whole_pages = self.buffer.len() / PAGE * PAGE;
+                self.checksums.extend(checksums(&self.buffer[..whole_pages]));
+                output.write(&self.buffer[..whole_pages])?;
+                self.buffer.drain(..whole_pages);
+                self.written += whole_pages as u64;
+            }
+        }
+        Ok(self.since(at))
+    }
+
+    /// Ends the file. Gives its bytes if it has no output, and otherwise the output, not yet synced.
+    pub fn finish(mut self, root: &impl Serialize) -> Result<(Vec<u8>, Option<Output>)> {
+        self.write(&[0; PADDING as usize])?;
+        let body = self.position();
+        self.checksums.extend(checksums(&self.buffer));
+        let mut end = serde_json::to_vec(root).map_err(|cause| Error::input(cause.to_string()))?;
+        let root_length = end.len() as u32;
+        end.extend(body.to_le_bytes().into_iter().chain(root_length.to_le_bytes()));
+        end.extend(crc32fast::hash(&end).to_le_bytes());
+        self.buffer.extend(self.checksums.iter().chain(&end));
+        if let Some(output) = &mut self.output {
+            output.write(&std::mem::take(&mut self.buffer))?;
+        }
+        Ok((self.buffer, self.output))
+    }
+}
+
+fn checksums(bytes: &[u8]) -> impl Iterator<Item = u8> {
+    bytes.chunks(PAGE).flat_map(|page| crc32fast::hash(page).to_le_bytes())
+}
+
+pub(super) fn map(path: &Path) -> Result<Mmap> {
+    // SAFETY: wiq never changes bytes that a commit refers to, and removing a mapped file leaves the map valid.
+    File::open(path).and_then(|file| unsafe { Mmap::map(&file) }).map_err(|cause| match cause.kind() {
+        std::io::ErrorKind::NotFound => damaged(path, "it is missing"),
+        _ => Error::io("read", path, &cause),
+    })
+}
+
+pub(super) struct PagedFile {
+    path: PathBuf,
+    bytes: Mmap,
+    body: usize,
+    /// A bit per page.
+    verified: Box<[AtomicU64]>,
+}
+
+impl PagedFile {
+    pub fn open<Root: DeserializeOwned>(path: &Path) -> Result<(Self, Root)> {
+        Self::new(path, map(path)?)
+    }
+
+    /// `path` only names it in errors.
+    pub fn in_memory<Root: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<(Self, Root)> {
+        let copy = MmapMut::map_anon(bytes.len()).and_then(|mut copy| {
+            copy.copy_from_slice(bytes);
+            copy.make_read_only()
+        });
+        Self::new(path, copy.map_err(|cause| Error::io("find memory for", path, &cause))?)
+    }
+
+    fn new<Root: DeserializeOwned>(path: &Path, bytes: Mmap) -> Result<(Self, Root)> {
+        let parts = || {
+            let trailer = bytes.len().checked_sub(TRAILER)?;
+            let body = usize::try_from(u64_at(&bytes, trailer)).ok()?;
+            let root = trailer.checked_sub(u32_at(&bytes, trailer + 8) as usize)?;
+            let sound = body.checked_add(4 * body.div_ceil(PAGE))? == root
+                && crc32fast::hash(&bytes[root..trailer + 12]) == u32_at(&bytes, trailer + 12);
+            sound.then(|| serde_json::from_slice(&bytes[root..trailer]).ok().map(|root| (body, root)))?
+        };
+        let (body, root) = parts().ok_or_else(|| damaged(path, "its end is cut off or altered"))?;
+        let verified = (0..body.div_ceil(PAGE * 64)).map(|_| AtomicU64::new(0)).collect();
+        Ok((Self { path: path.to_owned(), bytes, body, verified }, root))
+    }
+
+    pub fn length(&self) -> u64 {
+        self.bytes.len() as u64
+    }
+
+    /// Tells this file from another of the same name and length.
+    pub fn fingerprint(&self) -> u32 {
+        u32_at(&self.bytes, self.bytes.len() - 4)
+    }
+
+    #[cold]
+    pub fn malformed(&self) -> Error {
+        damaged(&self.path, "its contents make no sense")
+    }
+
+    #[inline]
+    pub fn read(&self, extent: Extent) -> Result<&[u8]> {
+        let end = extent.at.checked_add(extent.length).filter(|&end| end <= self.body as u64);
+        let (start, end) = (extent.at as usize, end.ok_or_else(|| self.malformed())? as usize);
+        let (mut page, pages_end) = (start / PAGE, end.div_ceil(PAGE));
+        while page < pages_end {
+            match (self.verified[page / 64].load(Relaxed) >> (page % 64)).trailing_ones() {
+                0 => self.verify(page)?,
+                known => page += known as usize,
+            }
+        }
+        Ok(&self.bytes[start..end])
+    }
+
+    #[inline(never)]
+    fn verify(&self, page: usize) -> Result<()> {
+        let bytes = &self.bytes[page * PAGE..self.body.min((page + 1) * PAGE)];
+        if crc32fast::hash(bytes) != u32_at(&self.bytes, self.body + 4 * page) {
+            return Err(damaged(&self.path, &format!("the page at byte {} fails its checksum", page * PAGE)));
+        }
+        self.verified[page / 64].fetch_or(1 << (page % 64), Relaxed);
+        Ok(())
+    }
+
+    /// Checks every page, whether or not it was read before, and gives the whole file.
+    pub fn verify_all(&self) -> Result<&[u8]> {
+        (0..self.body.div_ceil(PAGE)).try_for_each(|page| self.verify(page))?;
+        Ok(&self.bytes)
+    }
+}

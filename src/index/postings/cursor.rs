@@ -1,0 +1,224 @@
+//! Walking one term's postings in one segment.
+
+use super::impacts::{Impact, Impacts};
+use super::roaring_view::RoaringView;
+use super::{BLOCK, RARE, ROW, TermInfo};
+use crate::index::bytes::{tail, u32_at};
+use crate::index::packed::Packed;
+
+/// The document of a cursor that has run out.
+pub(crate) const END: u32 = u32::MAX;
+
+/// Starts on the first posting and moves forwards only. Documents are numbered within the segment, and
+/// deleted ones are among them.
+#[derive(Clone)]
+pub(crate) struct Cursor<'a> {
+    df: u32,
+    last_in_segment: u32,
+    bitmap: RoaringView<'a>,
+    /// Empty for a rare term.
+    table: &'a [[u8; ROW]],
+    frequencies: &'a [u8],
+    positions: &'a [u8],
+    bound: Impacts,
+    /// The block that `docs` holds, and how many postings it has.
+    block: usize,
+    size: usize,
+    docs: [u32; BLOCK],
+    at: usize,
+    block_frequencies: Packed<'a>,
+    /// The block that `peek` last found.
+    peeked: usize,
+    /// The running sum of the frequencies of `summed_block`, which is where each document's positions end.
+    ends: [u32; BLOCK],
+    summed_block: usize,
+}
+
+impl<'a> Cursor<'a> {
+    /// `bytes` are those of [`TermInfo::extent`].
+    pub(in crate::index) fn new(bytes: &'a [u8], info: &TermInfo, segment_size: u32) -> Self {
+        let after_docs = tail(bytes, info.docs_length as usize);
+        let mut cursor = Self {
+            df: info.df,
+            last_in_segment: segment_size.saturating_sub(1),
+            bitmap: RoaringView::default(),
+            table: &[],
+            frequencies: after_docs,
+            positions: tail(after_docs, info.frequencies_length as usize),
+            bound: Impacts::of(&[]),
+            block: 0,
+            size: 0,
+            docs: [END; BLOCK],
+            at: 0,
+            block_frequencies: Packed::default(),
+            peeked: 0,
+            ends: [0; BLOCK],
+            summed_block: usize::MAX,
+        };
+        if info.df > RARE {
+            let table_length = (info.df as usize).div_ceil(BLOCK) * ROW;
+            let (table, rest) = after_docs.split_at_checked(table_length).unwrap_or_default();
+            (cursor.bitmap, cursor.table) = (RoaringView::new(bytes), table.as_chunks().0);
+            (cursor.bound, cursor.frequencies) = (Impacts::read(rest), tail(rest, Impacts::BYTES));
+            cursor.load(0);
+        } else {
+            cursor.size = info.df as usize;
+            cursor.block_frequencies = Packed::new(after_docs, cursor.size);
+            let docs = &mut cursor.docs[..cursor.size];
+            Packed::new(bytes, docs.len()).read(0, docs);
+            docs.iter_mut().fold(0u32, |before, doc| {
+                *doc = before.saturating_add(*doc).min(cursor.last_in_segment);
+                *doc
+            });
+            let most = info.cf.saturating_sub(u64::from(info.df) - 1).clamp(1, u32::MAX.into());
+            cursor.bound = Impacts::of(&[Impact { tf: most as u32, length: 0 }]);
+        }
+        cursor
+    }
+
+    /// How many postings there are in all.
+    pub fn df(&self) -> u32 {
+        self.df
+    }
+
+    #[inline]
+    pub fn doc(&self) -> u32 {
+        self.docs[self.at % BLOCK]
+    }
+
+    /// Moves to the next document and gives it.
+    #[inline]
+    pub fn advance(&mut self) -> u32 {
+        self.at += 1;
+        if self.at >= self.size {
+            self.load(self.block + 1);
+        }
+        self.doc()
+    }
+
+    /// Moves to the first document at or after `target`, unless it is there already, and gives it.
+    #[inline]
+    pub fn seek(&mut self, target: u32) -> u32 {
+        if self.doc() >= target {
+            return self.doc();
+        }
+        while self.docs[self.size.wrapping_sub(1) % BLOCK] < target {
+            self.load(self.block_with(self.block + 1, target));
+        }
+        // Halving without branches; the places past the block's size hold END.
+        let mut at = 0;
+        for step in [64, 32, 16, 8, 4, 2, 1] {
+            at += std::hint::select_unpredictable(self.docs[(at + step - 1) % BLOCK] < target, step, 0);
+        }
+        self.at = at;
+        self.doc()
+    }
+
+    /// The term's frequency in the current document.
+    #[inline]
+    pub fn tf(&self) -> u32 {
+        self.block_frequencies.get(self.at).saturating_add(1)
+    }
+
+    /// The documents from the current one to the end of its block. Empty at the end.
+    #[inline]
+    pub fn block_docs(&self) -> &[u32] {
+        self.docs.get(self.at..self.size).unwrap_or_default()
+    }
+
+    /// The frequencies that go with [`Cursor::block_docs`].
+    #[inline]
+    pub fn block_frequencies<'b>(&self, buffer: &'b mut [u32; BLOCK]) -> &'b [u32] {
+        let frequencies = &mut buffer[..self.block_docs().len()];
+        self.block_frequencies.read(self.at, frequencies);
+        frequencies.iter_mut().for_each(|tf| *tf = tf.saturating_add(1));
+        frequencies
+    }
+
+    /// Moves to the start of the next block and gives the document there.
+    pub fn next_block(&mut self) -> u32 {
+        self.load(self.block + 1);
+        self.doc()
+    }
+
+    /// Bounds all of the postings.
+    pub fn impacts(&self) -> Impacts {
+        self.bound
+    }
+
+    /// The last document and the bounds of the block that would hold `target`, without decoding it or
+    /// moving; [`END`] and no impacts if `target` is past the last. Targets must not go down.
+    #[inline]
+    pub fn peek(&mut self, target: u32) -> (u32, Impacts) {
+        self.peeked = self.block_with(self.peeked.max(self.block), target);
+        match (self.table.get(self.peeked), self.block_docs().last()) {
+            (Some(row), _) => (u32_at(row, 0), Impacts::read(&row[12..])),
+            (None, Some(&last)) if last >= target => (last, self.bound),
+            _ => (END, Impacts::of(&[])),
+        }
+    }
+
+    /// Replaces `out` with the term's positions in the current document. The cursor must have been
+    /// opened with positions.
+    #[inline]
+    pub fn positions(&mut self, out: &mut Vec<u32>) {
+        out.clear();
+        self.append_gaps(out);
+        let mut position = 0u32;
+        for gap in out {
+            position = position.wrapping_add(*gap);
+            *gap = position;
+        }
+    }
+
+    /// Appends the first position and the gaps to the others.
+    #[inline]
+    pub(in crate::index) fn append_gaps(&mut self, out: &mut Vec<u32>) {
+        if self.summed_block != self.block {
+            self.summed_block = self.block;
+            self.block_frequencies.read(0, &mut self.ends[..self.size]);
+            let mut sum = 0u32;
+            for end in &mut self.ends[..self.size] {
+                sum = sum.wrapping_add(*end).wrapping_add(1);
+                *end = sum;
+            }
+        }
+        let start = if self.at == 0 { 0 } else { self.ends[(self.at - 1) % BLOCK] as usize };
+        let (end, total) =
+            (self.ends[self.at % BLOCK] as usize, self.ends[self.size.wrapping_sub(1) % BLOCK]);
+        let offset = self.table.get(self.block).map_or(0, |row| u32_at(row, 8));
+        let gaps = Packed::new(tail(self.positions, offset as usize), total as usize);
+        if gaps.holds(end) {
+            let before = out.len();
+            out.resize(before + end.saturating_sub(start), 0);
+            gaps.read(start, &mut out[before..]);
+        }
+    }
+
+    /// The first block from `from` on that ends at or after `target`.
+    #[inline]
+    fn block_with(&self, from: usize, target: u32) -> usize {
+        let rows = self.table.get(from..).unwrap_or_default();
+        let is_before = |row: &[u8; ROW]| u32_at(row, 0) < target;
+        let mut reach = 1;
+        while reach <= rows.len() && is_before(&rows[reach - 1]) {
+            reach *= 2;
+        }
+        from + reach / 2 + rows[reach / 2..rows.len().min(reach - 1)].partition_point(is_before)
+    }
+
+    fn load(&mut self, block: usize) {
+        (self.block, self.at) = (block.min(self.table.len().max(1)), 0);
+        let Some(row) = self.table.get(block) else {
+            (self.size, self.docs) = (0, [END; BLOCK]);
+            return;
+        };
+        self.size = (self.df as usize - block * BLOCK).min(BLOCK);
+        let from = block.checked_sub(1).map_or(0, |before| u32_at(&self.table[before], 0).saturating_add(1));
+        let (docs, unused) = self.docs.split_at_mut(self.size);
+        self.bitmap.read(block * BLOCK, from, docs);
+        docs.iter_mut().for_each(|doc| *doc = self.last_in_segment.min(*doc));
+        unused.fill(END);
+        self.block_frequencies = Packed::new(tail(self.frequencies, u32_at(row, 4) as usize), self.size);
+    }
+}

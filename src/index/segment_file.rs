@@ -1,0 +1,162 @@
+//! Reading one segment's file. It never changes, and knows nothing of deletions.
+
+use std::path::Path;
+
+use roaring::RoaringBitmap;
+use serde::{Deserialize, Serialize};
+
+use super::bytes::{Reader, u32_at, u64_at};
+use super::dictionary::{Dictionary, DictionaryPlace};
+use super::packed::Packed;
+use super::paged::{Extent, PagedFile};
+use super::postings::{Cursor, TermInfo};
+use super::record::{self, PARTS, Part};
+use super::stats::{Lengths, StatsColumn, Totals};
+use crate::error::Result;
+
+/// A row of the records' table: where the record starts, and the length of each part.
+pub(super) const RECORD_ROW: u64 = 8 + 4 * PARTS as u64;
+
+/// Where things are in a segment's file.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Root {
+    pub documents: u32,
+    /// How many of them have a URL.
+    pub urls: u32,
+    pub totals: Totals,
+    pub records: Extent,
+    pub stats: Extent,
+    pub lengths: Extent,
+    pub postings: Extent,
+    pub terms: DictionaryPlace,
+    /// Words as they were written, each with its document frequency.
+    pub words: DictionaryPlace,
+    /// From an id to its document.
+    pub numbers: DictionaryPlace,
+    /// These two are tables of offsets, one for each document and one for the end.
+    pub ids: Extent,
+    pub vectors: Extent,
+}
+
+pub(super) struct SegmentFile {
+    pub paged: PagedFile,
+    pub root: Root,
+}
+
+impl SegmentFile {
+    pub fn open(path: &Path) -> Result<Self> {
+        PagedFile::open(path).and_then(Self::new)
+    }
+
+    pub fn new((paged, root): (PagedFile, Root)) -> Result<Self> {
+        let is_plausible = u64::from(root.documents) * RECORD_ROW <= paged.length();
+        if is_plausible { Ok(Self { paged, root }) } else { Err(paged.malformed()) }
+    }
+
+    pub fn sound<T>(&self, decoded: Option<T>) -> Result<T> {
+        decoded.ok_or_else(|| self.paged.malformed())
+    }
+
+    pub fn terms(&self) -> Result<Dictionary<'_>> {
+        Dictionary::new(&self.paged, self.root.terms)
+    }
+
+    pub fn words(&self) -> Result<Dictionary<'_>> {
+        Dictionary::new(&self.paged, self.root.words)
+    }
+
+    pub fn numbers(&self) -> Result<Dictionary<'_>> {
+        Dictionary::new(&self.paged, self.root.numbers)
+    }
+
+    pub fn term_info(&self, key: &[u8]) -> Result<Option<TermInfo>> {
+        self.terms()?.get(key)?.map(|value| self.sound(TermInfo::decode(value))).transpose()
+    }
+
+    pub fn cursor(&self, info: &TermInfo, with_positions: bool) -> Result<Cursor<'_>> {
+        Ok(Cursor::new(self.paged.read(info.extent(with_positions))?, info, self.root.documents))
+    }
+
+    pub fn docs(&self, info: &TermInfo) -> Result<RoaringBitmap> {
+        self.sound(match info.bitmap() {
+            Some(bitmap) => RoaringBitmap::deserialize_from(self.paged.read(bitmap)?)
+                .ok()
+                .filter(|docs| docs.max() < Some(self.root.documents)),
+            None => {
+                RoaringBitmap::from_sorted_iter(self.cursor(info, false)?.block_docs().iter().copied()).ok()
+            }
+        })
+    }
+
+    pub fn number_of(&self, id: &str) -> Result<Option<u32>> {
+        self.numbers()?.get(id.as_bytes())?.map(|value| self.number_in(value)).transpose()
+    }
+
+    pub fn number_in(&self, mut value: Reader<'_>) -> Result<u32> {
+        self.sound(value.number().filter(|&doc| doc < self.root.documents))
+    }
+
+    #[inline]
+    fn row(&self, table: Extent, doc: u32, stride: u64, length: u64) -> Result<&[u8]> {
+        self.paged.read(Extent { at: table.at.wrapping_add(u64::from(doc) * stride), length })
+    }
+
+    #[inline]
+    fn item(&self, offsets: Extent, doc: u32) -> Result<Extent> {
+        let row = self.row(offsets, doc, 8, 16)?;
+        Ok(Extent { at: u64_at(row, 0), length: u64_at(row, 8).wrapping_sub(u64_at(row, 0)) })
+    }
+
+    #[inline]
+    pub fn id(&self, doc: u32) -> Result<&str> {
+        self.sound(std::str::from_utf8(self.paged.read(self.item(self.root.ids, doc)?)?).ok())
+    }
+
+    /// Replaces the lists with the ordinals and frequencies of the document's terms.
+    pub fn vector(&self, doc: u32, ordinals: &mut Vec<u32>, frequencies: &mut Vec<u32>) -> Result<()> {
+        let mut reader = Reader(self.paged.read(self.item(self.root.vectors, doc)?.padded())?);
+        let count = self.sound(reader.number())?;
+        let packed = Packed::new(reader.0, count);
+        self.sound(packed.holds(count).then_some(()))?;
+        for (packed, out) in [(packed, ordinals), (Packed::new(packed.rest(count), count), frequencies)] {
+            out.resize(count, 0);
+            packed.read(0, out);
+        }
+        Ok(())
+    }
+
+    /// Where a document's record starts, and the length of each part.
+    pub fn record(&self, doc: u32) -> Result<(u64, [u32; PARTS])> {
+        let row = self.row(self.root.records, doc, RECORD_ROW, RECORD_ROW)?;
+        Ok((u64_at(row, 0), std::array::from_fn(|part| u32_at(row, 8 + 4 * part))))
+    }
+
+    fn stored(&self, doc: u32, part: Part) -> Result<&[u8]> {
+        let (start, lengths) = self.record(doc)?;
+        let at = lengths[..part as usize].iter().fold(start, |at, &length| at.wrapping_add(length.into()));
+        self.paged.read(Extent { at, length: lengths[part as usize].into() })
+    }
+
+    /// The title and the URL.
+    pub fn head(&self, doc: u32) -> Result<(&str, Option<&str>)> {
+        self.sound(record::head(Reader(self.stored(doc, Part::Head)?)))
+    }
+
+    pub fn part<T>(&self, doc: u32, part: Part, decode: fn(Reader<'_>) -> Option<T>) -> Result<T> {
+        self.sound(record::unpack(self.stored(doc, part)?).and_then(|bytes| decode(Reader(&bytes))))
+    }
+
+    pub fn stats(&self) -> Result<StatsColumn<'_>> {
+        Ok(StatsColumn(self.paged.read(self.root.stats)?.as_chunks().0))
+    }
+
+    /// One document's row alone, which spares a new process from verifying the whole column.
+    pub fn stats_of(&self, doc: u32) -> Result<super::DocStats> {
+        let bytes = super::DocStats::BYTES as u64;
+        Ok(StatsColumn(self.row(self.root.stats, doc, bytes, bytes)?.as_chunks().0).get(0))
+    }
+
+    pub fn lengths(&self) -> Result<Lengths<'_>> {
+        Ok(Lengths(self.paged.read(self.root.lengths)?.as_chunks().0))
+    }
+}

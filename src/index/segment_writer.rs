@@ -1,0 +1,153 @@
+//! Writing one segment's file, for a flush and for a merge alike: documents first, then terms.
+
+use super::bytes::put_varint;
+use super::dictionary::DictionaryWriter;
+use super::disk::Output;
+use super::packed::pack;
+use super::paged::{Extent, PagedWriter};
+use super::postings::PostingsWriter;
+use super::record::PARTS;
+use super::segment_file::Root;
+use super::stats::{DocStats, Totals};
+use crate::error::Result;
+
+/// The first stage. Records go to the file as they come.
+pub(super) struct DocumentsWriter {
+    out: PagedWriter,
+    records: Vec<u8>,
+    stats: Vec<u8>,
+    lengths: Vec<u32>,
+    totals: Totals,
+    urls: u32,
+}
+
+impl DocumentsWriter {
+    pub fn new(output: Option<Output>) -> Self {
+        let out = PagedWriter::new(output);
+        Self {
+            out,
+            records: Vec::new(),
+            stats: Vec::new(),
+            lengths: Vec::new(),
+            totals: Totals::default(),
+            urls: 0,
+        }
+    }
+
+    pub fn count(&self) -> u32 {
+        self.lengths.len() as u32
+    }
+
+    pub fn push(
+        &mut self,
+        record: &[u8],
+        parts: [u32; PARTS],
+        stats: &DocStats,
+        has_url: bool,
+    ) -> Result<()> {
+        self.records.extend(self.out.write(record)?.at.to_le_bytes());
+        self.records.extend(parts.into_iter().flat_map(u32::to_le_bytes));
+        self.stats.extend(stats.encode());
+        self.lengths.push(stats.length);
+        self.totals = self.totals.combine(Totals::of(stats), u64::saturating_add);
+        self.urls += u32::from(has_url);
+        Ok(())
+    }
+
+    pub fn into_terms(mut self) -> Result<TermsWriter> {
+        let lengths: Vec<u8> = self.lengths.iter().flat_map(|length| length.to_le_bytes()).collect();
+        Ok(TermsWriter {
+            documents: self.count(),
+            urls: self.urls,
+            totals: self.totals,
+            records: self.out.write(&self.records)?,
+            stats: self.out.write(&self.stats)?,
+            lengths: self.out.write(&lengths)?,
+            postings_start: self.out.position(),
+            postings: PostingsWriter::new(self.lengths),
+            terms: DictionaryWriter::default(),
+            words: DictionaryWriter::default(),
+            numbers: DictionaryWriter::default(),
+            value: Vec::new(),
+            out: self.out,
+        })
+    }
+}
+
+/// The second stage. Keys come in ascending order.
+pub(super) struct TermsWriter {
+    pub postings: PostingsWriter,
+    pub words: DictionaryWriter,
+    pub numbers: DictionaryWriter,
+    terms: DictionaryWriter,
+    value: Vec<u8>,
+    out: PagedWriter,
+    documents: u32,
+    urls: u32,
+    totals: Totals,
+    records: Extent,
+    stats: Extent,
+    lengths: Extent,
+    postings_start: u64,
+}
+
+impl TermsWriter {
+    /// Files what `postings` was given under `key`. Gives the term's ordinal, unless that was nothing.
+    pub fn finish_term(&mut self, key: &[u8]) -> Result<Option<u32>> {
+        Ok(self.postings.finish_term(&mut self.out)?.map(|info| {
+            self.value.clear();
+            info.encode(&mut self.value);
+            self.terms.push(key, &self.value)
+        }))
+    }
+
+    /// Asks for each document's id, then for each one's term ordinals and frequencies, and ends the file.
+    pub fn finish<'a>(
+        mut self,
+        mut ids: impl Iterator<Item = Result<&'a str>>,
+        mut next_vector: impl FnMut(&mut Vec<u32>, &mut Vec<u32>) -> Result<()>,
+    ) -> Result<(Vec<u8>, Option<Output>)> {
+        let (out, documents) = (&mut self.out, self.documents);
+        let (mut ordinals, mut frequencies) = (Vec::new(), Vec::new());
+        let root = Root {
+            documents,
+            urls: self.urls,
+            totals: self.totals,
+            records: self.records,
+            stats: self.stats,
+            lengths: self.lengths,
+            postings: out.since(self.postings_start),
+            terms: self.terms.finish(out)?,
+            words: self.words.finish(out)?,
+            numbers: self.numbers.finish(out)?,
+            ids: write_items(out, documents, |item| {
+                item.extend_from_slice(ids.next().transpose()?.unwrap_or_default().as_bytes());
+                Ok(())
+            })?,
+            vectors: write_items(out, documents, |item| {
+                next_vector(&mut ordinals, &mut frequencies)?;
+                put_varint(item, ordinals.len() as u64);
+                pack(item, &ordinals);
+                pack(item, &frequencies);
+                Ok(())
+            })?,
+        };
+        self.out.finish(&root)
+    }
+}
+
+/// Writes `count` items and then the table of their offsets, whose place it gives.
+fn write_items(
+    out: &mut PagedWriter,
+    count: u32,
+    mut fill: impl FnMut(&mut Vec<u8>) -> Result<()>,
+) -> Result<Extent> {
+    let (mut offsets, mut item) = (out.position().to_le_bytes().to_vec(), Vec::new());
+    for _ in 0..count {
+        item.clear();
+        fill(&mut item)?;
+        out.write(&item)?;
+        offsets.extend(out.position().to_le_bytes());
+    }
+    out.write(&offsets)
+}

@@ -1,0 +1,42 @@
+//! The parts of a document that have postings of their own, and how their keys are spelt.
+
+use crate::text::Term;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Zone {
+    /// The title, a gap of one position, then the body with its headings.
+    Text,
+    Title,
+    Heading,
+    /// The URL, or the path of a loaded file.
+    Url,
+    /// The host with and without its port, and each domain above it. These are not analysed.
+    Site,
+}
+
+impl Zone {
+    pub const COUNT: usize = 5;
+
+    /// The key of a term, or of a word as it was written, which is never marked as a stop word.
+    pub(super) fn key(self, text: &str, stop: bool) -> Vec<u8> {
+        let mut key = Vec::with_capacity(1 + text.len());
+        key.push(2 * self as u8 + u8::from(stop));
+        key.extend_from_slice(text.as_bytes());
+        key
+    }
+}
+
+pub(super) fn term_of_key(key: &[u8]) -> Option<Term> {
+    let (tag, text) = key.split_first()?;
+    Some(Term { text: std::str::from_utf8(text).ok()?.to_owned(), stop: tag % 2 == 1 })
+}
+
+/// What a page at `url` is listed under in [`Zone::Site`].
+pub(super) fn sites(url: &str) -> Vec<String> {
+    let Ok(url) = url::Url::parse(url) else { return Vec::new() };
+    let Some(host) = url.host_str() else { return Vec::new() };
+    let above =
+        url.domain().into_iter().flat_map(|name| name.match_indices('.').map(|(at, _)| &name[at + 1..]));
+    let with_port = url.port().map(|port| format!("{host}:{port}"));
+    above.chain([host]).map(str::to_owned).chain(with_port).collect()
+}

@@ -1,0 +1,215 @@
+//! A query with its words looked up and its conjunctions put in the cheapest order.
+
+use std::sync::Arc;
+
+use roaring::RoaringBitmap;
+
+use super::Searcher;
+use super::lexicon::{Lexicon, Reading, Slot, readings};
+use super::positional::{Pattern, Phrase, Shape};
+use crate::error::{Error, Result};
+use crate::index::Zone;
+use crate::query::{Field, Query};
+use crate::text::{Term, Wildcard};
+
+/// Each term of a phrase or proximity needs a cursor of its own.
+const MAX_POSITIONAL_TERMS: usize = 50_000;
+
+pub(super) struct Plan<'q> {
+    pub query: &'q Query,
+    pub field: Option<Field>,
+    pub step: Step<'q>,
+    /// It matches no more documents than this.
+    pub estimate: u64,
+}
+
+pub(super) enum Step<'q> {
+    Docs(Arc<RoaringBitmap>),
+    Positions(Box<Pattern>),
+    Not(Box<Plan<'q>>),
+    And(Vec<Plan<'q>>),
+    Or(Vec<Plan<'q>>),
+}
+
+impl Plan<'_> {
+    pub fn reads_positions(&self) -> bool {
+        match &self.step {
+            Step::Docs(_) => false,
+            Step::Positions(_) => true,
+            Step::Not(inner) => inner.reads_positions(),
+            Step::And(operands) | Step::Or(operands) => operands.iter().any(Plan::reads_positions),
+        }
+    }
+}
+
+impl Searcher<'_> {
+    /// `None` if the query has no word to search for.
+    pub(super) fn plan<'q>(&self, query: &'q Query) -> Result<Option<Plan<'q>>> {
+        Planner { searcher: self, lexicon: &Lexicon::of(self.snapshot)?, field: None }.plan(query)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Planner<'a> {
+    searcher: &'a Searcher<'a>,
+    lexicon: &'a Lexicon,
+    field: Option<Field>,
+}
+
+impl Planner<'_> {
+    fn zone(self) -> Zone {
+        match self.field {
+            Some(Field::Title) => Zone::Title,
+            Some(Field::Heading) => Zone::Heading,
+            Some(Field::Url) => Zone::Url,
+            Some(Field::Site) => Zone::Site,
+            Some(Field::Anchor | Field::Cluster) | None => Zone::Text,
+        }
+    }
+
+    fn plan(self, query: &Query) -> Result<Option<Plan<'_>>> {
+        let snapshot = self.searcher.snapshot;
+        let step = match (query, self.field) {
+            (Query::Field(field, inner), _) => {
+                let index = match field {
+                    Field::Anchor => self.searcher.derived.anchors(snapshot)?,
+                    _ => Arc::clone(snapshot),
+                };
+                return Planner { lexicon: &Lexicon::of(&index)?, field: Some(*field), ..self }.plan(inner);
+            }
+            (Query::Not(inner), _) => self.plan(inner)?.map(|inner| Step::Not(Box::new(inner))),
+            (Query::And(operands), _) => self.plans(operands)?.map(|mut plans| {
+                // The rarest first keeps every later step small. Positions cost most, so they come last.
+                plans.sort_by_key(|plan| {
+                    (plan.reads_positions(), matches!(plan.step, Step::Not(_)), plan.estimate)
+                });
+                Step::And(plans)
+            }),
+            (Query::Or(operands), _) => self.plans(operands)?.map(Step::Or),
+            (Query::Ids(ids), _) => {
+                let docs = ids.iter().filter_map(|id| snapshot.lookup(id).transpose());
+                Some(Step::Docs(Arc::new(docs.collect::<Result<_>>()?)))
+            }
+            (Query::Variable(_) | Query::Template(_), _) => {
+                return Err(Error::input(format!("`{query}` has no value here")));
+            }
+            (_, Some(Field::Site)) => Some(Step::Docs(self.site(query)?)),
+            (_, Some(Field::Cluster)) => Some(Step::Docs(Arc::new(self.cluster(query)?))),
+            (Query::Near { left, right, distance }, _) => {
+                let (left, right) = (self.alternatives(left)?, self.alternatives(right)?);
+                match (left.is_empty(), right.is_empty()) {
+                    (true, true) => None,
+                    (false, false) => {
+                        Some(self.positions(Shape::Near { left, right, distance: *distance }, query)?)
+                    }
+                    _ => Some(self.positions(Shape::AnyOf([left, right].concat()), query)?),
+                }
+            }
+            (Query::Words(text), _) => self.words(text, None, query)?,
+            (Query::Fuzzy { word, distance }, _) => self.words(word, Some(*distance), query)?,
+        };
+        Ok(step.map(|step| Plan { query, field: self.field, estimate: self.estimate(&step), step }))
+    }
+
+    fn plans(self, operands: &[Query]) -> Result<Option<Vec<Plan<'_>>>> {
+        let mut plans = Vec::with_capacity(operands.len());
+        for operand in operands {
+            plans.extend(self.plan(operand)?);
+        }
+        Ok((!plans.is_empty()).then_some(plans))
+    }
+
+    fn estimate(self, step: &Step<'_>) -> u64 {
+        let all = || self.searcher.snapshot.len();
+        match step {
+            Step::Docs(docs) => docs.len(),
+            Step::Positions(pattern) => pattern.estimate(),
+            Step::Not(inner) if matches!(inner.step, Step::Docs(_)) => all().saturating_sub(inner.estimate),
+            Step::Not(_) => all(),
+            Step::And(operands) => operands.iter().map(|plan| plan.estimate).min().unwrap_or(0),
+            Step::Or(operands) => operands.iter().map(|plan| plan.estimate).sum::<u64>().min(all()),
+        }
+    }
+
+    fn slot(self, reading: &Reading<'_>) -> Result<Arc<Slot>> {
+        self.lexicon.slot(self.zone(), reading, self.searcher.monitor)
+    }
+
+    fn words<'q>(self, text: &str, distance: Option<u8>, query: &Query) -> Result<Option<Step<'q>>> {
+        if distance.is_none() && !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return Ok(Some(Step::Docs(Arc::clone(&self.slot(&Reading::Token(text))?.docs))));
+        }
+        match self.phrase(text, distance, query)? {
+            None => Ok(None),
+            Some(phrase) if phrase.len() == 1 => Ok(Some(Step::Docs(Arc::clone(&phrase[0].docs)))),
+            Some(phrase) => self.positions(Shape::AnyOf(vec![phrase]), query).map(Some),
+        }
+    }
+
+    fn phrase(self, text: &str, distance: Option<u8>, query: &Query) -> Result<Option<Phrase>> {
+        let readings = readings(self.lexicon.snapshot.analyzer(), text, distance);
+        if readings.is_empty() {
+            self.searcher.monitor.warn(&format!("`{query}` has no letters or digits, so it is skipped"));
+            return Ok(None);
+        }
+        readings.iter().map(|reading| self.slot(reading)).collect::<Result<_>>().map(Some)
+    }
+
+    /// The phrases that one side of a proximity can be.
+    fn alternatives(self, query: &Query) -> Result<Vec<Phrase>> {
+        match query {
+            Query::Words(text) => Ok(self.phrase(text, None, query)?.into_iter().collect()),
+            Query::Fuzzy { word, distance } => {
+                Ok(self.phrase(word, Some(*distance), query)?.into_iter().collect())
+            }
+            Query::Or(operands) => {
+                let each = operands.iter().map(|operand| self.alternatives(operand));
+                Ok(each.collect::<Result<Vec<_>>>()?.concat())
+            }
+            _ => Err(Error::input(format!("`{query}` has no positions, so it cannot be near anything"))),
+        }
+    }
+
+    fn positions<'q>(self, shape: Shape, query: &Query) -> Result<Step<'q>> {
+        let terms: usize = shape.sides().flatten().flatten().map(|slot| slot.terms.len()).sum();
+        if terms > MAX_POSITIONAL_TERMS {
+            let limit = format!("a phrase or proximity may have at most {MAX_POSITIONAL_TERMS}");
+            return Err(Error::input(format!("`{query}` stands for {terms} terms, and {limit}"))
+                .with_help("give its wildcards more letters"));
+        }
+        let snapshot = Arc::clone(&self.lexicon.snapshot);
+        Ok(Step::Positions(Box::new(Pattern { snapshot, zone: self.zone(), shape })))
+    }
+
+    fn site(self, query: &Query) -> Result<Arc<RoaringBitmap>> {
+        let not_a_host = || {
+            Error::input(format!("`site:` takes a host, not `{query}`"))
+                .with_help("write `site:example.org`, and `url:docs/intro` for a part of the path")
+        };
+        let Query::Words(text) = query else { return Err(not_a_host()) };
+        let text = text.split_once("://").map_or(text.as_str(), |(_, rest)| rest);
+        let site = text.trim_end_matches('/').trim_start_matches('.').to_lowercase();
+        let terms = if site.contains('*') {
+            let pattern = Wildcard::new(site);
+            let known = self.lexicon.snapshot.terms(Zone::Site)?.into_iter().map(|stats| stats.term);
+            known.filter(|term| pattern.matches(&term.text)).collect()
+        } else if site.contains(['/', ' ']) {
+            return Err(not_a_host());
+        } else {
+            // URLs hold an international name in its ASCII form.
+            let host = url::Host::parse(&site).ok().filter(|_| !site.is_ascii());
+            vec![Term { text: host.map_or(site, |host| host.to_string()), stop: false }]
+        };
+        Ok(self.lexicon.union(Zone::Site, terms, self.searcher.monitor)?.docs)
+    }
+
+    fn cluster(self, query: &Query) -> Result<RoaringBitmap> {
+        match query {
+            Query::Words(text) if let Ok(number) = text.parse() => {
+                self.searcher.derived.cluster(self.searcher.snapshot, number)
+            }
+            _ => Err(Error::input(format!("`cluster:` takes a cluster's number, not `{query}`"))
+                .with_help("write `cluster:2`, or `cluster:-1` for the outliers")),
+        }
+    }
+}
