@@ -2,7 +2,9 @@
 
 use std::fmt;
 use std::io;
+use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 /// The result of anything in wiq that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -21,6 +23,44 @@ pub enum ErrorKind {
     Locked,
     /// The work was stopped on request.
     Interrupted,
+    /// A script's `assert` did not hold.
+    Assertion,
+    /// A script ran `exit` with this status.
+    Exit(u8),
+    /// Nobody reads the results any more.
+    ClosedOutput,
+}
+
+/// The text of a script, or of a part of one.
+#[derive(Debug)]
+pub(crate) struct Source {
+    /// A path, or a stand-in such as `<stdin>`.
+    pub name: String,
+    pub text: String,
+    pub first_line: usize,
+}
+
+/// Some bytes of a script.
+#[derive(Debug, Clone)]
+pub(crate) struct Place {
+    pub source: Arc<Source>,
+    pub span: Range<usize>,
+}
+
+impl Place {
+    /// The line and the column where it starts, both from 1. Columns count characters.
+    pub fn position(&self) -> (usize, usize) {
+        let before = self.source.text.get(..self.span.start).unwrap_or_default();
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        (self.source.first_line + before.matches('\n').count(), line.chars().count() + 1)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (line, column) = self.position();
+        write!(f, "{}:{line}:{column}", self.source.name)
+    }
 }
 
 /// A failure, with its cause and, where there is one, the likely fix.
@@ -32,11 +72,12 @@ struct Details {
     kind: ErrorKind,
     message: String,
     help: Option<String>,
+    place: Option<Place>,
 }
 
 impl Error {
     pub(crate) fn of(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), help: None }))
+        Self(Box::new(Details { kind, message: message.into(), help: None, place: None }))
     }
 
     pub(crate) fn input(message: impl Into<String>) -> Self {
@@ -59,6 +100,26 @@ impl Error {
         self
     }
 
+    /// Keeps an earlier place, since the first to be given is the most exact.
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place.get_or_insert(place);
+        self
+    }
+
+    pub(crate) fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+
+    /// Whether it is a request to stop, which neither `try` nor `--keep-going` may overrule.
+    pub(crate) fn ends_the_run(&self) -> bool {
+        matches!(self.kind(), ErrorKind::Interrupted | ErrorKind::Exit(_) | ErrorKind::ClosedOutput)
+    }
+
+    /// The line and the column in the script, both from 1, if a script is at fault.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.place().map(Place::position)
+    }
+
     /// The broad cause.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -77,6 +138,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.place().map_or(Ok(()), |place| write!(f, "{place}: "))?;
         f.write_str(self.message())?;
         self.help().map_or(Ok(()), |help| write!(f, " ({help})"))
     }

@@ -36,4 +36,8 @@ mod commands;
 
 mod shell;
 
+pub use cluster::{Classification, PageClusters};
 pub use error::{Error, ErrorKind, Result};
+pub use shell::Session;
+#[doc(hidden)]
+pub use shell::main;

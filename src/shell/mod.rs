@@ -1,1 +1,84 @@
-//! The command line and the REPL.
+//! The program: its arguments, the four ways to run, and its exit status. Only this module touches
+//! the terminal.
+
+mod arguments;
+mod complete;
+mod diagnostic;
+mod editor;
+mod lines;
+mod queries;
+mod repl;
+mod runner;
+mod session;
+mod stdio;
+mod watch;
+
+use std::io::{IsTerminal, stdin};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+pub use session::Session;
+
+use self::arguments::Arguments;
+use self::runner::Runner;
+use self::stdio::Stdio;
+use self::watch::Watch;
+use crate::error::{Error, ErrorKind, Result};
+
+/// The exit status of a run that `error` ended.
+fn status_of(error: &Error) -> u8 {
+    match error.kind() {
+        ErrorKind::ClosedOutput => 0,
+        ErrorKind::Exit(status) => status,
+        ErrorKind::Assertion => 1,
+        ErrorKind::Interrupted => watch::INTERRUPTED,
+        _ => 2,
+    }
+}
+
+/// The `wiq` program.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    // Colour is decided for each stream, which the crate's own test of stdout would overrule.
+    colored::control::set_override(true);
+    let watch = Arc::new(Watch::new(arguments.quiet, arguments.color.applies_to(&std::io::stderr())));
+    ExitCode::from(run(&arguments, &watch).unwrap_or_else(|error| {
+        watch.report(&error);
+        status_of(&error)
+    }))
+}
+
+fn run(arguments: &Arguments, watch: &Arc<Watch>) -> Result<u8> {
+    let stdio = Stdio::new(arguments.color.applies_to(&std::io::stdout()), watch.clone());
+    if let Some(shell) = arguments.completions {
+        stdio.write(&Arguments::completions(shell))?;
+        return stdio.flush().map(|()| 0);
+    }
+    let (file, params) = arguments.file_and_params()?;
+    let is_scripted = file.is_some() || !arguments.execute.is_empty();
+    let mut runner = Runner::new(arguments, stdio.clone(), watch.clone());
+    runner.interpreter.borrow_mut().give_params(params);
+    let scripts = runner.parse(file, &arguments.execute)?;
+    if arguments.check {
+        return if is_scripted { Ok(0) } else { runner.check_stdin() };
+    }
+    if is_scripted {
+        runner.interpreter.borrow_mut().check_params(&scripts)?;
+    }
+    let engine = runner.interpreter.borrow().engine().clone();
+    watch.catch_interrupts(&engine);
+    if let Some(folder) = arguments.index() {
+        engine.switch_to(&folder)?;
+    }
+    scripts.iter().try_for_each(|script| runner.run(script))?;
+    match &arguments.queries {
+        Some(command) => {
+            queries::serve(command, arguments.top, &mut runner.interpreter.borrow_mut(), &stdio)?
+        }
+        None if is_scripted => {}
+        None if stdin().is_terminal() => repl::run(&runner)?,
+        None => runner.run_stdin()?,
+    }
+    Ok(runner.status)
+}

@@ -1,1 +1,3 @@
 //! Commands for clustering.
+
+pub(super) const COMMANDS: &[crate::interp::Command] = &[];

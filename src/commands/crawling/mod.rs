@@ -1,1 +1,3 @@
 //! Commands for crawling.
+
+pub(super) const COMMANDS: &[crate::interp::Command] = &[];

@@ -1,1 +1,3 @@
 //! Commands for loading.
+
+pub(super) const COMMANDS: &[crate::interp::Command] = &[];

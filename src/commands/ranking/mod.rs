@@ -1,1 +1,3 @@
 //! Commands for ranking.
+
+pub(super) const COMMANDS: &[crate::interp::Command] = &[];

@@ -1,1 +1,3 @@
 //! Commands for searching.
+
+pub(super) const COMMANDS: &[crate::interp::Command] = &[];

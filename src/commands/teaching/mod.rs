@@ -1,1 +1,3 @@
 //! Commands for teaching.
+
+pub(super) const COMMANDS: &[crate::interp::Command] = &[];

@@ -1,0 +1,83 @@
+//! Commands about the shell itself, and those that make query values.
+
+mod help;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::interp::{Call, Command, Format, Input, Kind, Param, Theme, Value, record};
+use crate::query;
+
+pub(super) const COMMANDS: &[Command] = &[
+    Command::new("query", Theme::Searching, "a Boolean query as a value, to use later", |call| {
+        call.get("QUERY")
+    })
+    .arguments(&[Param::new("QUERY", Kind::Query, "written as for `find`")])
+    .details("Its variables are filled in now, and it is matched against the index at each use.")
+    .examples(&["let plot = query brutus AND caesar; load sample:shakespeare; find $plot NOT calpurnia"]),
+    Command::new("parse", Theme::Searching, "read a string as a Boolean query", parse)
+        .arguments(&[Param::new("TEXT", Kind::Text, "the query, in which `$ # ; |` are text").optional()])
+        .input(Input::Optional)
+        .details("The string may be piped in instead. Whatever it holds, it is never run as a command.")
+        .examples(&["parse \"cat dog OR fish\"", "try (parse \"cat AND (\")"]),
+    Command::new("print", Theme::Shell, "write a value to the results, from a block too", print)
+        .arguments(&[Param::new("VALUE", Kind::Expression, "several are joined by blanks").many().optional()])
+        .input(Input::Optional)
+        .examples(&["for n in 1..3 { print $n \"squared is\" $n * $n }", "[{a: 1}] | print"]),
+    Command::new("set", Theme::Shell, "change a setting of the shell, or show them all", set)
+        .options(&[
+            Param::new("format", Kind::Choice(Format::NAMES), "how results are written"),
+            Param::new("rows", Kind::POSITIVE, "how many rows the table format shows; 20 at first")
+                .or(&["all"]),
+            Param::new("header", Kind::Flag, "whether TSV and CSV start with the columns' names"),
+            Param::new("timer", Kind::Flag, "whether each statement's time is reported"),
+        ])
+        .examples(&["set format json; 1..3", "set rows 50; set timer on; set"]),
+    help::HELP,
+    Command::new("exit", Theme::Shell, "leave the shell, or end the script", exit)
+        .arguments(&[Param::new("STATUS", Kind::Integer(0, 255), "the exit status").default("0")])
+        .examples(&["exit"]),
+];
+
+fn parse(call: &mut Call) -> Result<Value> {
+    let text = match (call.get::<Option<String>>("TEXT")?, call.input()) {
+        (Some(text), _) => text,
+        (None, Some(piped)) => piped.as_word().ok_or_else(|| piped.mismatch("a string"))?.into_owned(),
+        (None, None) => {
+            return Err(Error::input("`parse` needs a string").with_help("write `parse \"cat AND dog\"`"));
+        }
+    };
+    let parsed = query::parse(&text).map_err(|fault| call.blame("TEXT", fault.in_text(&text)))?;
+    parsed.warnings.iter().for_each(|warning| call.warn(warning));
+    Ok(parsed.query.into())
+}
+
+fn print(call: &mut Call) -> Result<Value> {
+    let values: Vec<Value> =
+        call.input().cloned().into_iter().chain(call.get::<Vec<Value>>("VALUE")?).collect();
+    match &values[..] {
+        [only] => call.print(only)?,
+        _ => call.print(&values.iter().map(Value::to_text).collect::<Result<Vec<_>>>()?.join(" ").into())?,
+    }
+    Ok(Value::Null)
+}
+
+fn set(call: &mut Call) -> Result<Value> {
+    let mut settings = *call.settings();
+    if call.written().is_empty() {
+        let rows = if settings.rows == usize::MAX { "all".into() } else { Value::from(settings.rows) };
+        let format = settings.format.name();
+        return Ok(record! { "format" => format, "rows" => rows, "header" => settings.header, "timer" => settings.timer }.into());
+    }
+    settings.format = call.get::<Option<_>>("format")?.unwrap_or(settings.format);
+    settings.header = call.get::<Option<_>>("header")?.unwrap_or(settings.header);
+    settings.timer = call.get::<Option<_>>("timer")?.unwrap_or(settings.timer);
+    if let Some(rows) = call.get::<Option<Value>>("rows")? {
+        settings.rows = rows.as_number().map_or(usize::MAX, |rows| rows as usize);
+    }
+    *call.settings() = settings;
+    Ok(Value::Null)
+}
+
+fn exit(call: &mut Call) -> Result<Value> {
+    let status = call.get("STATUS")?;
+    Err(Error::of(ErrorKind::Exit(status), format!("the script ended with status {status}")))
+}

@@ -1,0 +1,90 @@
+//! Verbs that turn a value into text.
+
+use std::path::{Path, PathBuf};
+
+use super::verb;
+use crate::error::{Error, Result};
+use crate::interp::{Call, Command, Format, Kind, Param, Value, record};
+use crate::output;
+use crate::syntax::one_of;
+
+const HEADER: Param = Param::new(
+    "header",
+    Kind::Flag,
+    "start TSV and CSV with the columns' names; as the shell does unless given",
+);
+
+const EXTENSIONS: &[(&str, Format)] = &[
+    ("csv", Format::Csv),
+    ("tsv", Format::Tsv),
+    ("txt", Format::Tsv),
+    ("json", Format::Json),
+    ("jsonl", Format::Jsonl),
+    ("ndjson", Format::Jsonl),
+    ("md", Format::Markdown),
+    ("markdown", Format::Markdown),
+    ("tex", Format::Latex),
+    ("trec", Format::Trec),
+    ("run", Format::Trec),
+];
+
+pub(super) const TO: Command = verb("to", "a value as text in some format", to)
+    .arguments(&[Param::new("FORMAT", Kind::Choice(Format::NAMES), "")])
+    .options(&[HEADER])
+    .examples(&["[{word: \"cat\", df: 3}] | to markdown"]);
+
+pub(super) const SAVE: Command = verb("save", "write a value to a file", save)
+    .arguments(&[Param::new("FILE", Kind::Path, "replaced if it exists")])
+    .options(&[Param::new("format", Kind::Choice(Format::NAMES), "in place of the extension's"), HEADER])
+    .details(
+        "The extension gives the format: `.csv`, `.tsv` or `.txt`, `.json`, `.jsonl` or `.ndjson`, `.md`, `.tex`, and \
+         `.trec` or `.run`. A string is written as it is. The value is a record: `path bytes`.",
+    )
+    .examples(&["[{word: \"cat\", df: 3}] | save words.csv; read words.csv"]);
+
+fn render(call: &mut Call, format: Format) -> Result<String> {
+    let header = call.get::<Option<bool>>("header")?.unwrap_or(call.settings().header);
+    output::render(call.piped()?, format, header)
+}
+
+fn to(call: &mut Call) -> Result<Value> {
+    let format = call.get("FORMAT")?;
+    let mut text = render(call, format)?;
+    text.truncate(text.strip_suffix('\n').unwrap_or(&text).len());
+    let shown_as = call.settings().format;
+    match shown_as {
+        _ if call.is_used() => Ok(text.into()),
+        Format::Json | Format::Jsonl => Ok(text.into()),
+        _ if text.is_empty() => Ok(Value::Null),
+        // These would escape the text a second time.
+        Format::Markdown | Format::Latex | Format::Csv => {
+            call.print_as(&text.into(), Format::Tsv).map(|()| Value::Null)
+        }
+        _ => Ok(text.into()),
+    }
+}
+
+fn save(call: &mut Call) -> Result<Value> {
+    let path: PathBuf = call.get("FILE")?;
+    // All the text is made first, so that a failure leaves an existing file as it was.
+    let text = match (call.get("format")?, call.piped()?.clone()) {
+        (Some(format), _) => render(call, format)?,
+        (None, Value::String(text)) => {
+            format!("{text}{}", if text.ends_with('\n') || text.is_empty() { "" } else { "\n" })
+        }
+        (None, _) => render(call, format_of(&path).map_err(|error| call.blame("FILE", error))?)?,
+    };
+    std::fs::write(&path, &text).map_err(|cause| call.blame("FILE", Error::io("write", &path, &cause)))?;
+    let path = path.display().to_string();
+    Ok(call.report(&format!("saved {path}"), record! { "path" => &path, "bytes" => text.len() }))
+}
+
+fn format_of(path: &Path) -> Result<Format> {
+    let known =
+        EXTENSIONS.iter().find(|(name, _)| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(name)));
+    known.map(|(_, format)| *format).ok_or_else(|| {
+        let extensions: Vec<_> = EXTENSIONS.iter().map(|(name, _)| format!(".{name}")).collect();
+        Error::input(format!("the name {} does not tell a format", path.display()))
+            .with_help(format!("end it in {}, or give format=", one_of(&extensions)))
+    })
+}

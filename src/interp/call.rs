@@ -1,0 +1,296 @@
+//! One use of a command: all that its body is given, and all that it may ask for.
+
+use std::sync::Arc;
+
+use roaring::RoaringBitmap;
+
+use super::collections::Record;
+use super::command::Command;
+use super::console::{Format, Settings};
+use super::convert::FromValue;
+use super::eval::{Context, Row, Use};
+use super::interpreter::Interpreter;
+use super::rows::{Column, Rows};
+use super::value::Value;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::index::Snapshot;
+use crate::monitor::Monitor;
+use crate::syntax::{Argument, Expr, ExprKind, Input, Invocation, Kind, Name, Param, Slot, expand_home};
+
+pub(crate) struct Call<'a> {
+    interpreter: &'a mut Interpreter,
+    command: &'static Command,
+    arguments: &'a [Argument],
+    /// One for each argument; null for those that the body evaluates.
+    values: Vec<Value>,
+    input: Option<Value>,
+    context: Context<'a>,
+}
+
+/// An argument as it was written, for the commands that evaluate it themselves.
+pub(crate) enum Written<'a> {
+    Words(Vec<String>),
+    Named(Name, Deferred<'a>),
+}
+
+/// An expression that has not been evaluated.
+#[derive(Clone, Copy)]
+pub(crate) struct Deferred<'a>(&'a Expr);
+
+impl<'a> Call<'a> {
+    pub(super) fn new(
+        interpreter: &'a mut Interpreter,
+        invocation: &'a Invocation,
+        input: Option<Value>,
+        context: Context<'a>,
+    ) -> Result<Self> {
+        let command = interpreter.command(invocation.command);
+        let mut values = Vec::with_capacity(invocation.arguments.len());
+        for Argument { slot, value: expr } in &invocation.arguments {
+            let free = Param::new("the value", command.signature.free_names.unwrap_or(Kind::Value), "");
+            let param = if let Slot::Declared(param) = slot { param } else { &free };
+            let value =
+                if param.kind.is_deferred() { Value::Null } else { interpreter.value(expr, context)? };
+            values.push(coerce(param, value).map_err(|error| interpreter.locate(error, &expr.span))?);
+        }
+        let input = match command.signature.input {
+            Input::None => None,
+            Input::Optional => input,
+            Input::Required => input.or_else(|| interpreter.ambient_input()),
+        };
+        Ok(Self { interpreter, command, arguments: &invocation.arguments, values, input, context })
+    }
+
+    /// Runs the command's body. For `inner` calls too, should the outer command want the real result.
+    pub fn run(&mut self) -> Result<Value> {
+        if self.command.signature.input == Input::Required && self.input.is_none() {
+            return Err(self.command.signature.lacks_input());
+        }
+        (self.command.run)(self)
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.command.name()
+    }
+
+    /// An argument or option by its declared name, or else its default. Ask for an `Option<T>` where
+    /// it has neither, and a `Vec<T>` where it takes many.
+    pub fn get<T: FromValue>(&self, name: &str) -> Result<T> {
+        let signature = &self.command.signature;
+        let param = signature.arguments.iter().chain(signature.options).find(|param| param.name == name);
+        let missing = || Error::input(format!("`{}` needs {name}", self.name()));
+        let param = param.ok_or_else(missing)?;
+        let mut given = self.given(name).map(|(_, value)| value).peekable();
+        let value = match (given.peek(), param.default) {
+            (Some(_), _) if param.many && param.kind.is_scalar() => {
+                given.map(Vec::<Value>::from_value).collect::<Result<Vec<_>>>()?.concat().into()
+            }
+            (Some(_), _) if param.many => given.cloned().collect(),
+            (Some(&value), _) => value.clone(),
+            (None, Some(word)) => Value::from(&param.read(word)?),
+            (None, None) => {
+                let help = || format!("give it as {name}=…, where it is {}", param.describe());
+                return T::absent().ok_or_else(|| missing().with_help(help()));
+            }
+        };
+        T::from_value(&value).map_err(|error| self.blame(name, error))
+    }
+
+    /// Whether the user wrote it, as opposed to its having a default.
+    pub fn is_given(&self, name: &str) -> bool {
+        self.given(name).next().is_some()
+    }
+
+    /// Each word given for an argument, as the user wrote it.
+    pub fn spellings(&self, name: &str) -> Vec<String> {
+        self.given(name).map(|(expr, _)| self.interpreter.spelling(&expr.span).to_owned()).collect()
+    }
+
+    /// Puts an error's caret under that argument or option. Otherwise it goes under the whole command.
+    pub fn blame(&self, name: &str, error: Error) -> Error {
+        match self.given(name).next() {
+            Some((expr, _)) => self.interpreter.locate(error, &expr.span),
+            None => error,
+        }
+    }
+
+    /// Puts an error's caret under the argument that is this word, among several.
+    pub fn blame_word(&self, word: &str, error: Error) -> Error {
+        match self.arguments.iter().zip(&self.values).find(|(_, value)| value.as_str() == Some(word)) {
+            Some((argument, _)) => self.interpreter.locate(error, &argument.value.span),
+            None => error,
+        }
+    }
+
+    /// The `NAME=VALUE` pairs of a command with `free_names`, in the order written.
+    pub fn free<T: FromValue>(&self) -> Result<Vec<(String, T)>> {
+        let pairs =
+            self.arguments.iter().zip(&self.values).filter_map(|(argument, value)| match &argument.slot {
+                Slot::Free(name) => Some(T::from_value(value).map(|value| (name.to_string(), value))),
+                Slot::Declared(_) => None,
+            });
+        pairs.collect()
+    }
+
+    /// The piped value.
+    pub fn input(&self) -> Option<&Value> {
+        self.input.as_ref()
+    }
+
+    /// The piped value, of a command that needs one.
+    pub fn piped(&self) -> Result<&Value> {
+        self.input().ok_or_else(|| self.command.signature.lacks_input())
+    }
+
+    /// The live documents that were piped in, if anything was: a table, a record, ids or a query.
+    pub fn documents(&self, snapshot: &Arc<Snapshot>) -> Result<Option<Arc<RoaringBitmap>>> {
+        self.input().map(|input| self.documents_of(input, snapshot)).transpose()
+    }
+
+    /// The live documents that a value names, as for `from=$docs`.
+    pub fn documents_of(&self, value: &Value, snapshot: &Arc<Snapshot>) -> Result<Arc<RoaringBitmap>> {
+        super::operands::live_documents(value, &*self.engine()?, snapshot)
+    }
+
+    /// A list or table, to be read by row and column.
+    pub fn rows(&self, value: &Value) -> Result<Rows> {
+        Rows::new(value, self.interpreter.engine())
+    }
+
+    /// The session's engine, with all that other processes had committed when the statement first asked.
+    pub fn engine(&self) -> Result<Arc<Engine>> {
+        self.interpreter.synced_engine().cloned()
+    }
+
+    pub fn monitor(&self) -> &Arc<dyn Monitor> {
+        self.interpreter.monitor()
+    }
+
+    pub fn warn(&self, message: &str) {
+        self.monitor().warn(message);
+    }
+
+    /// Whether the value is piped or assigned, as opposed to printed or dropped.
+    pub fn is_used(&self) -> bool {
+        self.context.usage == Use::Consumed
+    }
+
+    /// The value to return from a command that changes the index or writes a file: `record` if it is
+    /// piped or assigned, and otherwise nothing, with `summary` on stderr.
+    pub fn report(&self, summary: &str, record: Record) -> Value {
+        if self.is_used() {
+            return record.into();
+        }
+        self.monitor().note(summary);
+        Value::Null
+    }
+
+    /// Runs the `Kind::Block` argument with these variables set, and gives its value.
+    pub fn run_block(&mut self, variables: &[(&str, Value)]) -> Result<Value> {
+        let block = self.arguments.iter().map(|argument| &argument.value);
+        let block = block.filter(|expr| matches!(expr.kind, ExprKind::Block(_))).last();
+        let block = block.ok_or_else(|| Error::input(format!("`{}` needs a block", self.name())))?;
+        let context = self.context;
+        self.interpreter.with_variables(variables, |interpreter| interpreter.value(block, context))
+    }
+
+    /// The `Kind::Statement` argument with its arguments evaluated and this call's input, but not run.
+    pub fn inner(&mut self) -> Result<Call<'_>> {
+        match self.arguments.last().map(|argument| &argument.value.kind) {
+            Some(ExprKind::Command(invocation)) => {
+                Call::new(self.interpreter, invocation, self.input.clone(), self.context.consumed())
+            }
+            _ => Err(Error::input(format!("`{}` needs a statement", self.name()))),
+        }
+    }
+
+    /// Runs statements that are no part of the script, and gives the last one's value unprinted.
+    /// `name` stands for the file in messages.
+    pub fn evaluate(&mut self, name: &str, text: &str) -> Result<Value> {
+        self.interpreter.evaluate(name, text)
+    }
+
+    /// Writes a value to the results now, in the session's format.
+    pub fn print(&mut self, value: &Value) -> Result<()> {
+        let format = self.settings().format;
+        self.print_as(value, format)
+    }
+
+    pub fn print_as(&mut self, value: &Value, format: Format) -> Result<()> {
+        self.interpreter.print(value, format)
+    }
+
+    /// Reads a line from the terminal or stdin; `None` at its end. Ctrl-C is an `Interrupted` error.
+    pub fn ask(&mut self, prompt: &str) -> Result<Option<String>> {
+        self.interpreter.console().ask(prompt)
+    }
+
+    /// The columns that a line of output may fill.
+    pub fn width(&mut self) -> usize {
+        self.interpreter.console().width()
+    }
+
+    pub fn settings(&mut self) -> &mut Settings {
+        self.interpreter.settings_mut()
+    }
+
+    /// Every argument and free name, in the order written.
+    pub fn written(&self) -> Vec<Written<'a>> {
+        let written = self.arguments.iter().zip(&self.values).map(|(argument, value)| match &argument.slot {
+            Slot::Free(name) => Written::Named(name.clone(), Deferred(&argument.value)),
+            Slot::Declared(_) => Written::Words(Vec::from_value(value).unwrap_or_default()),
+        });
+        written.collect()
+    }
+
+    /// A `Kind::PerRow` argument.
+    pub fn deferred(&self, name: &str) -> Result<Deferred<'a>> {
+        let found = self.given(name).next().map(|(expr, _)| Deferred(expr));
+        found.ok_or_else(|| Error::input(format!("`{}` needs {name}", self.name())))
+    }
+
+    /// The columns of `rows` that an argument names.
+    pub fn columns(&self, rows: &Rows, name: &str) -> Result<Vec<Column>> {
+        let column = |word: &String| rows.column(word).map_err(|error| self.blame_word(word, error));
+        self.get::<Vec<String>>(name)?.iter().map(column).collect()
+    }
+
+    /// Evaluates a `Kind::PerRow` expression for one row.
+    pub fn for_row(&mut self, expr: Deferred, rows: &Rows, position: usize) -> Result<Value> {
+        self.monitor().proceed()?;
+        let row = Row { rows, position, outer: self.context.row };
+        self.interpreter.value(expr.0, Context { row: Some(&row), usage: Use::Consumed, steady: true })
+    }
+
+    /// Runs a `Kind::Pipeline` on `input`.
+    pub fn pipe_into(&mut self, pipeline: Deferred, input: Value) -> Result<Value> {
+        self.interpreter.with_input(pipeline.0, input, self.context.consumed())
+    }
+
+    fn given(&self, name: &str) -> impl Iterator<Item = (&'a Expr, &Value)> {
+        let all = self.arguments.iter().zip(&self.values);
+        all.filter(move |(argument, _)| matches!(argument.slot, Slot::Declared(param) if param.name == name))
+            .map(|(argument, value)| (&argument.value, value))
+    }
+}
+
+/// Holds a computed value to the same rules as a word written in its place.
+fn coerce(param: &Param, value: Value) -> Result<Value> {
+    if !param.kind.is_scalar() {
+        return Ok(value);
+    }
+    let word = match (&value, param.kind) {
+        (Value::List(_) | Value::Documents(_), _) if param.many => {
+            let one = Param { many: false, ..*param };
+            return value.to_list()?.iter().map(|item| coerce(&one, item.clone())).collect();
+        }
+        (Value::Record(record), Kind::Id) => record.get("id").and_then(Value::as_word),
+        _ => value.as_word(),
+    };
+    let word = word.ok_or_else(|| param.refusal(value.type_name()))?;
+    match param.kind {
+        Kind::Path | Kind::Seed => Ok(expand_home(&word).into()),
+        _ => Ok(Value::from(&param.read(&word)?)),
+    }
+}

@@ -1,0 +1,106 @@
+//! A command: one definition feeds the parser, help, completion, the reference and the example tests.
+
+use super::call::Call;
+use super::value::Value;
+use crate::error::Result;
+use crate::syntax::{Input, Kind, Param, Signature};
+
+/// Where `help` lists a command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Theme {
+    Crawling,
+    Loading,
+    Searching,
+    Index,
+    Ranking,
+    Evaluation,
+    Clustering,
+    Teaching,
+    Tables,
+    Shell,
+}
+
+impl Theme {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Crawling => "Crawling",
+            Self::Loading => "Loading and exporting",
+            Self::Searching => "Searching",
+            Self::Index => "The index",
+            Self::Ranking => "Ranking",
+            Self::Evaluation => "Evaluation",
+            Self::Clustering => "Clustering",
+            Self::Teaching => "Teaching",
+            Self::Tables => "Tables",
+            Self::Shell => "The shell",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Command {
+    pub signature: Signature,
+    pub theme: Theme,
+    /// A short line with no full stop, for the list of commands.
+    pub summary: &'static str,
+    /// Paragraphs of Markdown for `help NAME`: its columns, and whatever the parameters leave unsaid.
+    pub details: &'static str,
+    /// Whole scripts. The tests run each in a new session and an empty folder.
+    pub examples: &'static [&'static str],
+    /// Whether null is an answer to print. Otherwise it means that there is nothing to show.
+    pub nullable: bool,
+    pub run: fn(&mut Call) -> Result<Value>,
+}
+
+impl Command {
+    pub const fn new(
+        name: &'static str,
+        theme: Theme,
+        summary: &'static str,
+        run: fn(&mut Call) -> Result<Value>,
+    ) -> Self {
+        let signature =
+            Signature { name, arguments: &[], options: &[], free_names: None, input: Input::None };
+        Self { signature, theme, summary, details: "", examples: &[], nullable: false, run }
+    }
+
+    pub const fn arguments(mut self, arguments: &'static [Param]) -> Self {
+        self.signature.arguments = arguments;
+        self
+    }
+
+    pub const fn options(mut self, options: &'static [Param]) -> Self {
+        self.signature.options = options;
+        self
+    }
+
+    /// Accepts `NAME=VALUE` for any name; see `Call::free`.
+    pub const fn free_names(mut self, kind: Kind) -> Self {
+        self.signature.free_names = Some(kind);
+        self
+    }
+
+    pub const fn input(mut self, input: Input) -> Self {
+        self.signature.input = input;
+        self
+    }
+
+    pub const fn details(mut self, details: &'static str) -> Self {
+        self.details = details;
+        self
+    }
+
+    pub const fn examples(mut self, examples: &'static [&'static str]) -> Self {
+        self.examples = examples;
+        self
+    }
+
+    pub const fn nullable(mut self) -> Self {
+        self.nullable = true;
+        self
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.signature.name
+    }
+}

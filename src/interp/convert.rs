@@ -1,0 +1,136 @@
+//! Arguments as the Rust types that commands want.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::collections::{List, Record};
+use super::console::Format;
+use super::value::Value;
+use crate::error::{Error, Result};
+use crate::query::{self, Query};
+use crate::syntax::expand_home;
+
+/// A type that `Call::get` can give.
+pub(crate) trait FromValue: Sized {
+    fn from_value(value: &Value) -> Result<Self>;
+
+    /// What stands for a parameter that was left out and has no default.
+    fn absent() -> Option<Self> {
+        None
+    }
+}
+
+impl FromValue for Value {
+    fn from_value(value: &Value) -> Result<Self> {
+        Ok(value.clone())
+    }
+}
+
+impl FromValue for String {
+    fn from_value(value: &Value) -> Result<Self> {
+        value.as_word().map(Self::from).ok_or_else(|| value.mismatch("text"))
+    }
+}
+
+impl FromValue for PathBuf {
+    fn from_value(value: &Value) -> Result<Self> {
+        value.as_word().map(|word| expand_home(&word).into()).ok_or_else(|| value.mismatch("a path"))
+    }
+}
+
+impl FromValue for bool {
+    fn from_value(value: &Value) -> Result<Self> {
+        if let Value::Bool(flag) = value { Ok(*flag) } else { Err(value.mismatch("true or false")) }
+    }
+
+    fn absent() -> Option<Self> {
+        Some(false)
+    }
+}
+
+impl FromValue for f64 {
+    fn from_value(value: &Value) -> Result<Self> {
+        value.as_number().ok_or_else(|| value.mismatch("a number"))
+    }
+}
+
+impl FromValue for Duration {
+    fn from_value(value: &Value) -> Result<Self> {
+        Self::try_from_secs_f64(f64::from_value(value)?).map_err(|_| value.mismatch("a duration"))
+    }
+}
+
+macro_rules! whole_numbers {
+    ($($type:ty),+) => {$(
+        impl FromValue for $type {
+            fn from_value(value: &Value) -> Result<Self> {
+                let number = f64::from_value(value)?;
+                let whole = Self::try_from(number as i128).ok().filter(|_| number.fract() == 0.0);
+                let (min, max) = (Self::MIN, Self::MAX);
+                whole.ok_or_else(|| Error::input(format!("expected a whole number from {min} to {max}, not {number}")))
+            }
+        }
+    )+};
+}
+
+whole_numbers!(u8, u16, u32, u64, usize, i32, i64);
+
+impl FromValue for Format {
+    fn from_value(value: &Value) -> Result<Self> {
+        value.as_str().and_then(Self::named).ok_or_else(|| value.mismatch("a format"))
+    }
+}
+
+impl FromValue for List {
+    fn from_value(value: &Value) -> Result<Self> {
+        value.to_list()
+    }
+}
+
+impl FromValue for Record {
+    fn from_value(value: &Value) -> Result<Self> {
+        if let Value::Record(record) = value { Ok(record.clone()) } else { Err(value.mismatch("a record")) }
+    }
+}
+
+/// A query value, or a string to parse.
+impl FromValue for Rc<Query> {
+    fn from_value(value: &Value) -> Result<Self> {
+        if let Value::Query(query) = value {
+            return Ok(query.clone());
+        }
+        let text = value.as_word().ok_or_else(|| value.mismatch("a query or a string"))?;
+        Ok(Rc::new(query::parse(&text).map_err(|fault| fault.in_text(&text))?.query))
+    }
+}
+
+impl FromValue for Query {
+    fn from_value(value: &Value) -> Result<Self> {
+        Rc::<Self>::from_value(value).map(Rc::unwrap_or_clone)
+    }
+}
+
+impl<T: FromValue> FromValue for Option<T> {
+    fn from_value(value: &Value) -> Result<Self> {
+        if value.is_null() { Ok(None) } else { T::from_value(value).map(Some) }
+    }
+
+    fn absent() -> Option<Self> {
+        Some(None)
+    }
+}
+
+/// The items of a list, or one value alone.
+impl<T: FromValue> FromValue for Vec<T> {
+    fn from_value(value: &Value) -> Result<Self> {
+        match value {
+            Value::List(_) | Value::Documents(_) => value.to_list()?.iter().map(T::from_value).collect(),
+            _ => Ok(vec![T::from_value(value)?]),
+        }
+    }
+
+    fn absent() -> Option<Self> {
+        Some(Vec::new())
+    }
+}

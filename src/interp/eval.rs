@@ -1,0 +1,250 @@
+//! Evaluating expressions and pipelines.
+
+use super::call::Call;
+use super::collections::Record;
+use super::functions::functions;
+use super::interpreter::Interpreter;
+use super::operators::{self, truth};
+use super::rows::Rows;
+use super::value::Value;
+use crate::error::{Error, Result};
+use crate::syntax::{Expr, ExprKind, Operator};
+
+/// What becomes of a value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Use {
+    /// Piped, assigned or computed with.
+    Consumed,
+    Printed,
+    Dropped,
+}
+
+/// The row that bare names are columns of.
+#[derive(Clone, Copy)]
+pub(super) struct Row<'a> {
+    pub rows: &'a Rows,
+    pub position: usize,
+    pub outer: Option<&'a Row<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub usage: Use,
+    pub row: Option<&'a Row<'a>>,
+    /// No variable changes from one row to the next here, so what reads no column is the same for all.
+    pub steady: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn outermost(usage: Use) -> Self {
+        Self { usage, row: None, steady: false }
+    }
+
+    pub fn consumed(self) -> Self {
+        Self { usage: Use::Consumed, ..self }
+    }
+
+    pub fn in_block(self) -> Self {
+        Self { steady: false, ..self }
+    }
+
+    /// The cell in the innermost row that has this column.
+    fn cell(self, name: &str) -> Result<Option<Value>> {
+        for row in std::iter::successors(self.row, |row| row.outer) {
+            if let Some(column) = row.rows.find_column(name)? {
+                return row.rows.cell(&column, row.position).map(Some);
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Interpreter {
+    pub(super) fn value(&mut self, expr: &Expr, context: Context) -> Result<Value> {
+        self.eval(expr, None, context.consumed())
+    }
+
+    /// Evaluates `expr` with `input` piped into it and named `$in`.
+    pub(super) fn with_input(&mut self, expr: &Expr, input: Value, context: Context) -> Result<Value> {
+        self.with_variables(&[("in", input.clone())], |it| it.eval(expr, Some(input), context.in_block()))
+    }
+
+    pub(super) fn eval(&mut self, expr: &Expr, input: Option<Value>, context: Context) -> Result<Value> {
+        let is_costly = matches!(
+            expr.kind,
+            ExprKind::Pipeline(_) | ExprKind::Call(..) | ExprKind::Function(..) | ExprKind::List(_)
+        );
+        let result = match context.row {
+            Some(row) if is_costly && context.steady && input.is_none() => {
+                row.rows.once_if_constant(expr, || self.compute(expr, None, context))
+            }
+            _ => self.compute(expr, input, context),
+        };
+        result.and_then(Value::bounded).map_err(|error| self.locate(error, &expr.span))
+    }
+
+    fn compute(&mut self, expr: &Expr, input: Option<Value>, context: Context) -> Result<Value> {
+        match &expr.kind {
+            ExprKind::Literal(literal) => Ok(literal.into()),
+            ExprKind::Word(text) => Ok((**text).into()),
+            ExprKind::Joined(pieces) => self.joined(pieces, context),
+            ExprKind::Variable(name) => self.read_variable(name),
+            ExprKind::PathVariable(name, steps) => self.path_variable(name, steps, context),
+            ExprKind::Column(name) => context.cell(name)?.ok_or_else(|| self.no_column(name, context)),
+            ExprKind::ColumnOr(name, other) => {
+                context.cell(name)?.map_or_else(|| self.eval(other, input, context), Ok)
+            }
+            ExprKind::Row => context.row.map_or(Ok(Value::Null), |row| row.rows.item(row.position)),
+            ExprKind::List(items) => items.iter().map(|item| self.value(item, context)).collect(),
+            ExprKind::Record(fields) => {
+                let fields = fields.iter().map(|(name, expr)| Ok((name.clone(), self.value(expr, context)?)));
+                fields.collect::<Result<Record>>().map(Value::from)
+            }
+            ExprKind::Access(value, steps) => self.access(value, steps, false, context),
+            ExprKind::Not(inner) => Ok(self.condition(inner, context)?.map(|holds| !holds).into()),
+            ExprKind::Negate(inner) => operators::negate(&self.value(inner, context)?),
+            ExprKind::Chain(first, links) => self.chain(first, links, context),
+            ExprKind::Function(position, arguments) => self.function(*position, arguments, context),
+            ExprKind::Call(name, arguments) => self.call_definition(name, arguments, input, context),
+            ExprKind::Command(invocation) => Call::new(self, invocation, input, context)?.run(),
+            ExprKind::Query(text) => self.bind_query(text),
+            ExprKind::Block(block) => self.block(block, input, context),
+            ExprKind::Pipeline(stages) => self.pipeline(stages, input, context),
+            ExprKind::For(variable, items, body) => self.for_loop(variable, items, body, context),
+            ExprKind::Try(tried) => self.attempt(tried, input, context),
+            ExprKind::If(branches, otherwise) => {
+                for (condition, block) in branches {
+                    if self.condition(condition, context)? == Some(true) {
+                        return self.block(block, input, context);
+                    }
+                }
+                self.block(otherwise, input, context)
+            }
+        }
+    }
+
+    fn pipeline(&mut self, stages: &[Expr], mut piped: Option<Value>, context: Context) -> Result<Value> {
+        for (number, stage) in (1..).zip(stages) {
+            let context = if number == stages.len() { context } else { context.consumed() };
+            piped = Some(self.eval(stage, piped, context)?);
+        }
+        Ok(piped.unwrap_or_default())
+    }
+
+    fn condition(&mut self, expr: &Expr, context: Context) -> Result<Option<bool>> {
+        truth(&self.value(expr, context)?).map_err(|error| self.locate(error, &expr.span))
+    }
+
+    pub(super) fn chain(
+        &mut self,
+        first: &Expr,
+        links: &[(Operator, Expr)],
+        context: Context,
+    ) -> Result<Value> {
+        let defaulted = |link: usize| matches!(links.get(link), Some((Operator::Default, _)));
+        let mut left = self.operand(first, defaulted(0), context)?;
+        for (link, (operator, right)) in links.iter().enumerate() {
+            let span = first.span.start..right.span.end;
+            let is_settled = match (operator, &left) {
+                (Operator::And, Value::Bool(holds)) => !holds,
+                (Operator::Or, Value::Bool(holds)) => *holds,
+                (Operator::Default, _) => !left.is_null(),
+                _ => false,
+            };
+            if !is_settled {
+                let right = self.operand(right, defaulted(link + 1), context)?;
+                left =
+                    operators::apply(*operator, left, &right).map_err(|error| self.locate(error, &span))?;
+            }
+        }
+        Ok(left)
+    }
+
+    /// Before `??`, a field or an item that is missing is null and no error.
+    fn operand(&mut self, expr: &Expr, has_default: bool, context: Context) -> Result<Value> {
+        match &expr.kind {
+            ExprKind::Access(value, steps) if has_default => self.access(value, steps, true, context),
+            ExprKind::Column(name) if has_default => Ok(context.cell(name)?.unwrap_or_default()),
+            _ => self.value(expr, context),
+        }
+    }
+
+    fn access(&mut self, value: &Expr, steps: &[Expr], has_default: bool, context: Context) -> Result<Value> {
+        let mut value = self.value(value, context)?;
+        for step in steps {
+            let key = self.value(step, context)?;
+            value = self.member(&value, &key, has_default).map_err(|error| self.locate(error, &step.span))?;
+        }
+        Ok(value)
+    }
+
+    /// `value.key` or `value[key]`.
+    pub(super) fn member(&self, value: &Value, key: &Value, has_default: bool) -> Result<Value> {
+        let missing = |error| if has_default { Ok(Value::Null) } else { Err(error) };
+        match (value, key) {
+            (Value::Null, _) => Ok(Value::Null),
+            (Value::Record(record), _) if let Some(name) = key.as_word() => {
+                record.get(&name).cloned().map_or_else(|| missing(record.no_field(&name)), Ok)
+            }
+            (Value::List(_) | Value::Documents(_), Value::String(name)) => {
+                let rows = Rows::new(value, self.engine())?;
+                rows.find_column(name)?.map_or_else(
+                    || missing(rows.no_column(name)),
+                    |column| rows.values(&column).map(Value::from),
+                )
+            }
+            (Value::List(_) | Value::Documents(_), Value::Number(index)) => operators::item(value, *index)?
+                .map_or_else(|| missing(operators::no_item(value, *index)?), Ok),
+            (Value::List(_) | Value::Documents(_) | Value::Record(_), _) => {
+                Err(key.mismatch("a name or a position"))
+            }
+            _ => Err(Error::input(format!("{} has no fields or items", value.type_name()))),
+        }
+    }
+
+    fn path_variable(&mut self, name: &str, steps: &[Expr], context: Context) -> Result<Value> {
+        let mut value = self.read_variable(name)?;
+        for step in steps {
+            value = match (value.as_word(), &step.kind) {
+                (Some(stem), ExprKind::Word(extension)) => format!("{stem}.{extension}").into(),
+                _ => {
+                    let key = self.value(step, context)?;
+                    self.member(&value, &key, false)?
+                }
+            };
+        }
+        Ok(value)
+    }
+
+    pub(super) fn read_variable(&self, name: &str) -> Result<Value> {
+        self.variable(name).cloned().ok_or_else(|| {
+            let cause = if name == "in" { "nothing was piped in" } else { "its `let` has not run" };
+            Error::input(format!("`${name}` has no value: {cause}"))
+        })
+    }
+
+    fn no_column(&self, name: &str, context: Context) -> Error {
+        match context.row {
+            Some(row) if self.variable(name).is_some() => {
+                row.rows.no_column(name).with_help(format!("the variable is written `${name}`"))
+            }
+            Some(row) => row.rows.no_column(name),
+            None => Error::input(format!("there is no table here, so `{name}` is no column")),
+        }
+    }
+
+    fn joined(&mut self, pieces: &[Expr], context: Context) -> Result<Value> {
+        let mut joined = String::new();
+        for piece in pieces {
+            joined += &self.value(piece, context)?.to_text()?;
+            operators::check_text(joined.len())?;
+        }
+        Ok(joined.into())
+    }
+
+    fn function(&mut self, position: usize, arguments: &[Expr], context: Context) -> Result<Value> {
+        let arguments =
+            arguments.iter().map(|argument| self.value(argument, context)).collect::<Result<Vec<_>>>()?;
+        functions().nth(position).map_or(Ok(Value::Null), |function| function.call(&arguments))
+    }
+}

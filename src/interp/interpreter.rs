@@ -1,0 +1,207 @@
+//! The state of a session: its commands, variables, definitions and settings.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::command::Command;
+use super::console::{Console, Format, Settings};
+use super::functions::functions;
+use super::scope::Scope;
+use super::value::Value;
+use crate::engine::Engine;
+use crate::error::{Error, Place, Result, Source};
+use crate::ingest::textfile;
+use crate::monitor::Monitor;
+use crate::syntax::{Arity, Definition, Environment, Name, Signature, Span};
+
+pub(crate) struct Interpreter {
+    commands: Vec<&'static Command>,
+    signatures: Vec<&'static Signature>,
+    engine: Arc<Engine>,
+    /// Whether this statement has caught up with other processes' commits yet.
+    pub(super) is_synced: Cell<bool>,
+    console: Box<dyn Console>,
+    settings: Settings,
+    globals: Scope,
+    /// One for each `def` being run. Only the last is visible, in front of the globals.
+    pub(super) frames: Vec<Scope>,
+    pub(super) definitions: HashMap<Name, Rc<Definition>>,
+    /// The `name=value` pairs that fill `param`s.
+    pub(super) given: Vec<(String, String)>,
+    /// The values that fill them as they are.
+    pub(super) presets: HashMap<Name, Value>,
+    /// The text that the spans of the running code point into.
+    source: Option<Arc<Source>>,
+    last_printed: Value,
+}
+
+impl Interpreter {
+    pub fn new(
+        commands: impl Iterator<Item = &'static Command>,
+        monitor: Arc<dyn Monitor>,
+        console: Box<dyn Console>,
+        settings: Settings,
+    ) -> Self {
+        let commands: Vec<_> = commands.collect();
+        Self {
+            signatures: commands.iter().map(|command| &command.signature).collect(),
+            commands,
+            engine: Arc::new(Engine::temporary().with_monitor(monitor)),
+            is_synced: Cell::new(true),
+            console,
+            settings,
+            globals: Scope::default(),
+            frames: Vec::new(),
+            definitions: HashMap::default(),
+            given: Vec::new(),
+            presets: HashMap::default(),
+            source: None,
+            last_printed: Value::Null,
+        }
+    }
+
+    pub(super) fn command(&self, position: usize) -> &'static Command {
+        self.commands[position]
+    }
+
+    pub fn engine(&self) -> &Arc<Engine> {
+        &self.engine
+    }
+
+    pub(super) fn synced_engine(&self) -> Result<&Arc<Engine>> {
+        if !self.is_synced.replace(true) {
+            self.engine.sync()?;
+        }
+        Ok(&self.engine)
+    }
+
+    pub fn monitor(&self) -> &Arc<dyn Monitor> {
+        self.engine.monitor()
+    }
+
+    pub fn console(&mut self) -> &mut dyn Console {
+        &mut *self.console
+    }
+
+    pub fn settings_mut(&mut self) -> &mut Settings {
+        &mut self.settings
+    }
+
+    pub(super) fn print(&mut self, value: &Value, format: Format) -> Result<()> {
+        self.console.print(value, &Settings { format, ..self.settings })?;
+        self.last_printed = value.clone();
+        Ok(())
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&Value> {
+        let set = self.frames.last().and_then(|frame| frame.get(name)).or_else(|| self.globals.get(name));
+        set.or_else(|| (name == "last").then_some(&self.last_printed))
+    }
+
+    pub fn set_variable(&mut self, name: &Name, value: Value) {
+        self.scope().replace(name, Some(value));
+    }
+
+    /// Where `let` puts things now.
+    pub(super) fn scope(&mut self) -> &mut Scope {
+        self.frames.last_mut().unwrap_or(&mut self.globals)
+    }
+
+    /// What was piped into the running `def` or `group` pipeline.
+    pub(super) fn ambient_input(&mut self) -> Option<Value> {
+        self.scope().get("in").cloned()
+    }
+
+    /// Runs `work` with these variables set, and then puts back what they hid.
+    pub(super) fn with_variables<T>(
+        &mut self,
+        variables: &[(&str, Value)],
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let set = |(name, value): &(&str, Value)| {
+            let name = Name::from(*name);
+            (self.scope().replace(&name, Some(value.clone())), name)
+        };
+        let hidden: Vec<_> = variables.iter().map(set).collect();
+        let result = work(self);
+        for (value, name) in hidden {
+            self.scope().replace(&name, value);
+        }
+        result
+    }
+
+    /// Runs `work`, and leaves the variables as they were if it fails.
+    pub(super) fn atomically<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.scope().begin();
+        let result = work(self);
+        if result.is_ok() {
+            self.scope().commit()
+        } else {
+            self.scope().roll_back()
+        }
+        result
+    }
+
+    /// Runs `work` on code that was parsed from `source`.
+    pub(super) fn within<T>(&mut self, source: &Arc<Source>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.source.replace(source.clone());
+        let result = work(self);
+        self.source = outer;
+        result
+    }
+
+    /// The running code's text.
+    pub(super) fn spelling(&self, span: &Span) -> &str {
+        self.source.as_ref().and_then(|source| source.text.get(span.clone())).unwrap_or_default()
+    }
+
+    /// Places an error that has no more exact place yet.
+    pub(super) fn locate(&self, error: Error, span: &Span) -> Error {
+        match &self.source {
+            Some(source) => error.at(Place { source: source.clone(), span: span.clone() }),
+            None => error,
+        }
+    }
+}
+
+impl Environment for Interpreter {
+    fn commands(&self) -> &[&'static Signature] {
+        &self.signatures
+    }
+
+    fn function(&self, name: &str) -> Option<(usize, Arity)> {
+        functions().enumerate().find(|(_, function)| function.name() == name).map(|(at, it)| (at, it.arity()))
+    }
+
+    fn definition(&self, name: &str) -> Option<usize> {
+        self.definitions.get(name).map(|definition| definition.parameters.len())
+    }
+
+    fn has_variable(&self, name: &str) -> bool {
+        self.variable(name).is_some()
+    }
+
+    fn function_names(&self) -> Vec<&str> {
+        functions().map(|function| function.name()).collect()
+    }
+
+    fn definition_names(&self) -> Vec<&str> {
+        let mut names: Vec<_> = self.definitions.keys().map(|name| &**name).collect();
+        names.sort_unstable();
+        names
+    }
+
+    fn variable_names(&self) -> Vec<&str> {
+        let mut names: Vec<_> = self.globals.names().chain(["last", "script_dir"]).collect();
+        names.sort_unstable();
+        names
+    }
+
+    fn read(&self, path: &Path) -> Result<String> {
+        textfile::read(path)
+    }
+}

@@ -1,0 +1,82 @@
+//! Values as sets of documents: a query's `$x`, and what is piped into a command.
+
+use std::sync::Arc;
+
+use roaring::RoaringBitmap;
+
+use super::interpreter::Interpreter;
+use super::value::Value;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::index::Snapshot;
+use crate::query::{Binding, Query};
+use crate::syntax::QueryText;
+
+impl Interpreter {
+    /// The query with its variables' present values in their places.
+    pub(super) fn bind_query(&self, text: &QueryText) -> Result<Value> {
+        text.warnings.iter().for_each(|warning| self.monitor().warn(warning));
+        let bound = text.query.bind(&mut |variable| {
+            let mut value = self.read_variable(&variable.name)?;
+            for field in &variable.fields {
+                value = self.member(&value, &field.into(), false)?;
+            }
+            Ok(match (&value, value.as_word()) {
+                (Value::Null, _) => {
+                    return Err(Error::input(format!("`${variable}` is null, so it is no query")));
+                }
+                (Value::Query(query), _) => Binding::Query((**query).clone()),
+                (_, Some(word)) => Binding::Text(word.into_owned()),
+                _ => Binding::Query(Query::Ids(ids(&value)?.into())),
+            })
+        });
+        bound.map(Value::from)
+    }
+}
+
+/// The ids in a table's `id` column, a record's `id`, a list of ids, or one id.
+fn ids(value: &Value) -> Result<Vec<String>> {
+    let id = |item: &Value| {
+        let id = match item {
+            Value::Record(record) => record.get("id").ok_or_else(|| {
+                Error::input("this table has no `id` column, so it names no documents")
+                    .with_help("keep `id` in `select`, or make it with `select id=(…)`")
+            })?,
+            _ => item,
+        };
+        id.as_word().map(String::from).ok_or_else(|| id.mismatch("documents or their ids"))
+    };
+    match value {
+        Value::Documents(documents) => {
+            documents.docs()?.iter().map(|doc| Ok(documents.snapshot().id(doc)?.to_string())).collect()
+        }
+        Value::List(list) => list.iter().map(id).collect(),
+        _ => Ok(vec![id(value)?]),
+    }
+}
+
+pub(super) fn live_documents(
+    value: &Value,
+    engine: &Engine,
+    snapshot: &Arc<Snapshot>,
+) -> Result<Arc<RoaringBitmap>> {
+    match value {
+        Value::Documents(documents) if Arc::ptr_eq(documents.snapshot(), snapshot) => documents.docs(),
+        Value::Query(query) => engine.matches(snapshot, query),
+        // `first` of an empty table.
+        Value::Null => Ok(Arc::default()),
+        _ => {
+            let ids = ids(value)?;
+            let mut docs = RoaringBitmap::new();
+            for id in &ids {
+                docs.extend(snapshot.lookup(id)?);
+            }
+            if let Some(first) = ids.first().filter(|_| docs.is_empty()) {
+                engine.monitor().warn(&format!(
+                    "no document in the index has the id `{first}`, or any other that was given"
+                ));
+            }
+            Ok(Arc::new(docs))
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! A list or a table of either kind, read by row and column. The table verbs are written against this.
+
+use std::cell::{Cell as Counter, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::collections::{List, Table};
+use super::compare::Key;
+use super::documents::{Cell, Documents, Hit};
+use super::stored::{DOCUMENT_COLUMNS, stored_column};
+use super::value::Value;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::index::Snapshot;
+use crate::syntax::{Expr, Name, advice, nearest};
+
+pub(crate) struct Rows {
+    backing: Backing,
+    /// The columns that are printed. A plain list has one, `value`.
+    names: Rc<[Name]>,
+    engine: Arc<Engine>,
+    found: RefCell<HashMap<String, Option<Column>>>,
+    /// How many cells have been read, which tells whether an expression depends on the row.
+    reads: Counter<u64>,
+    constants: RefCell<HashMap<*const Expr, Value>>,
+}
+
+enum Backing {
+    Items(List),
+    Records(List),
+    Documents(Rc<Documents>, Rc<[Hit]>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Column(Reader);
+
+#[derive(Clone)]
+enum Reader {
+    Item,
+    Field(usize, Name),
+    Lazy(Cell),
+    /// What the index knows of the document that the row's `id` names.
+    ById(Arc<Snapshot>, Cell),
+    Computed(Rc<[Value]>),
+}
+
+impl Column {
+    /// A column with a value for each row.
+    pub fn computed(values: Vec<Value>) -> Self {
+        Self(Reader::Computed(values.into()))
+    }
+}
+
+impl Rows {
+    /// A record counts as a table of one row.
+    pub(super) fn new(value: &Value, engine: &Arc<Engine>) -> Result<Self> {
+        let (backing, names) = match value {
+            Value::Documents(documents) => {
+                let names = documents.columns().iter().map(|(name, _)| name.clone()).collect();
+                (Backing::Documents(documents.clone(), documents.hits()?), names)
+            }
+            Value::Record(record) => {
+                (Backing::Records(List::new(vec![value.clone()])), record.names().into())
+            }
+            Value::List(list) => match list.columns() {
+                Some(names) => (Backing::Records(list.clone()), names),
+                None if list.is_empty() => (Backing::Records(list.clone()), Rc::default()),
+                None => (Backing::Items(list.clone()), Rc::from(["value".into()])),
+            },
+            _ => return Err(value.mismatch("a table or a list")),
+        };
+        let (found, reads, constants) = Default::default();
+        Ok(Self { backing, names, engine: engine.clone(), found, reads, constants })
+    }
+
+    pub fn len(&self) -> usize {
+        match &self.backing {
+            Backing::Items(list) | Backing::Records(list) => list.len(),
+            Backing::Documents(_, hits) => hits.len(),
+        }
+    }
+
+    pub fn names(&self) -> &[Name] {
+        &self.names
+    }
+
+    pub fn column(&self, name: &str) -> Result<Column> {
+        self.find_column(name)?.ok_or_else(|| self.no_column(name))
+    }
+
+    pub fn find_column(&self, name: &str) -> Result<Option<Column>> {
+        if let Some(known) = self.found.borrow().get(name) {
+            return Ok(known.clone());
+        }
+        let column = self.reader(name)?.map(Column);
+        self.found.borrow_mut().insert(name.to_owned(), column.clone());
+        Ok(column)
+    }
+
+    fn reader(&self, name: &str) -> Result<Option<Reader>> {
+        Ok(match (&self.backing, self.names.iter().position(|known| **known == *name)) {
+            (Backing::Items(_), own) => own.map(|_| Reader::Item),
+            (Backing::Records(_), Some(at)) => Some(Reader::Field(at, self.names[at].clone())),
+            (Backing::Documents(documents, _), Some(at)) => {
+                Some(Reader::Lazy(documents.columns()[at].1.clone()))
+            }
+            (Backing::Documents(documents, hits), None) => {
+                let first = hits.first().map(|hit| hit.doc);
+                stored_column(name, &self.engine, documents.snapshot(), first)?.map(Reader::Lazy)
+            }
+            // With no rows, nothing shows which columns there might have been.
+            (Backing::Records(list), None)
+                if list.is_empty() && (self.names.is_empty() || self.has_ids()) =>
+            {
+                Some(Reader::Item)
+            }
+            (Backing::Records(_), None) if !self.has_ids() => None,
+            (Backing::Records(list), None) => {
+                let snapshot = self.engine.snapshot()?;
+                let first =
+                    list.iter().find_map(|row| document_of(row, &snapshot).transpose()).transpose()?;
+                let Some(first) = first else { return Ok(None) };
+                stored_column(name, &self.engine, &snapshot, Some(first.doc))?
+                    .map(|cell| Reader::ById(snapshot, cell))
+            }
+        })
+    }
+
+    fn has_ids(&self) -> bool {
+        self.names.iter().any(|name| &**name == "id")
+    }
+
+    pub fn no_column(&self, name: &str) -> Error {
+        let mut known: Vec<&str> = self.names.iter().map(|name| &**name).collect();
+        if matches!(self.backing, Backing::Documents(..)) {
+            known.extend(
+                DOCUMENT_COLUMNS.iter().filter(|stored| !self.names.iter().any(|own| **own == ***stored)),
+            );
+        }
+        let help = match self.backing {
+            Backing::Items(_) if nearest(name, ["value"]).is_none() => {
+                "the items of a plain list are called `value`".into()
+            }
+            _ => advice(name, "columns", &known),
+        };
+        Error::input(format!("there is no column `{name}`")).with_help(help)
+    }
+
+    pub fn cell(&self, column: &Column, position: usize) -> Result<Value> {
+        self.reads.update(|reads| reads + 1);
+        Ok(match (&column.0, &self.backing) {
+            (Reader::Computed(values), _) => values[position].clone(),
+            (Reader::Lazy(cell), Backing::Documents(_, hits)) => cell(&hits[position])?,
+            (Reader::Field(at, name), Backing::Records(list))
+                if let Value::Record(record) = &list[position] =>
+            {
+                record.get_near(*at, name).cloned().unwrap_or_default()
+            }
+            (Reader::ById(snapshot, cell), Backing::Records(list)) => {
+                document_of(&list[position], snapshot)?.map_or(Ok(Value::Null), |hit| cell(&hit))?
+            }
+            _ => self.item(position)?,
+        })
+    }
+
+    pub fn values(&self, column: &Column) -> Result<Vec<Value>> {
+        let cell = |position| self.engine.monitor().proceed().and_then(|()| self.cell(column, position));
+        (0..self.len()).map(cell).collect()
+    }
+
+    pub fn cells(&self, columns: &[Column], position: usize) -> Result<Vec<Value>> {
+        self.engine.monitor().proceed()?;
+        columns.iter().map(|column| self.cell(column, position)).collect()
+    }
+
+    /// What makes two rows equal in these columns.
+    pub fn key(&self, columns: &[Column], position: usize) -> Result<Key> {
+        match columns {
+            [only] => Key::of(&self.cell(only, position)?),
+            _ => Key::of(&self.cells(columns, position)?.into()),
+        }
+    }
+
+    /// The whole row.
+    pub fn item(&self, position: usize) -> Result<Value> {
+        self.reads.update(|reads| reads + 1);
+        match &self.backing {
+            Backing::Items(list) | Backing::Records(list) => Ok(list[position].clone()),
+            Backing::Documents(documents, _) => Ok(documents.record(position)?.unwrap_or_default()),
+        }
+    }
+
+    /// These rows, in this order. A lazy table stays lazy.
+    pub fn pick(&self, positions: Vec<usize>) -> Value {
+        match &self.backing {
+            Backing::Items(list) | Backing::Records(list) => {
+                let columns = matches!(self.backing, Backing::Records(_)).then(|| self.names.clone());
+                list.pick_under(columns.filter(|names| !names.is_empty()), positions).into()
+            }
+            Backing::Documents(documents, hits) => {
+                documents.with_hits(positions.into_iter().map(|at| hits[at]).collect()).into()
+            }
+        }
+    }
+
+    /// The same rows with these columns. A lazy table stays lazy as long as it keeps its own `id`.
+    pub fn project(&self, columns: Vec<(Name, Column)>) -> Result<Value> {
+        let own_id = |(name, column): &(Name, Column)| &**name != "id" || matches!(column.0, Reader::Lazy(_));
+        if let Backing::Documents(documents, hits) = &self.backing
+            && columns.iter().all(own_id)
+        {
+            let mut depth = 0;
+            let lazy = |(name, column): (Name, Column)| match column.0 {
+                Reader::Computed(values) => {
+                    depth = values.iter().map(Value::depth).fold(depth, u16::max);
+                    let by_doc: HashMap<_, _> =
+                        hits.iter().map(|hit| hit.doc).zip(values.iter().cloned()).collect();
+                    Some((
+                        name,
+                        Rc::new(move |hit: &Hit| Ok(by_doc.get(&hit.doc).cloned().unwrap_or_default()))
+                            as Cell,
+                    ))
+                }
+                Reader::Lazy(cell) => Some((name, cell)),
+                _ => None,
+            };
+            let columns = columns.into_iter().filter_map(lazy).collect();
+            return Ok(documents.with_columns(columns, depth).into());
+        }
+        let (names, columns): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
+        let mut table = Table::new(names);
+        for position in 0..self.len() {
+            table.push(self.cells(&columns, position)?);
+        }
+        Ok(table.into())
+    }
+
+    /// Computes `expr`, or recalls it if it read no cell the last time. This is what makes
+    /// `where id in (links | get to)` run its pipeline once and not for every row.
+    pub(super) fn once_if_constant(
+        &self,
+        expr: &Expr,
+        compute: impl FnOnce() -> Result<Value>,
+    ) -> Result<Value> {
+        if let Some(value) = self.constants.borrow().get(&std::ptr::from_ref(expr)) {
+            return Ok(value.clone());
+        }
+        let reads = self.reads.get();
+        let value = compute()?;
+        if self.reads.get() == reads {
+            self.constants.borrow_mut().insert(expr, value.clone());
+        }
+        Ok(value)
+    }
+}
+
+fn document_of(row: &Value, snapshot: &Snapshot) -> Result<Option<Hit>> {
+    let Value::Record(record) = row else { return Ok(None) };
+    let Some(id) = record.get("id").and_then(Value::as_str) else { return Ok(None) };
+    Ok(snapshot.lookup(id)?.map(|doc| Hit { doc, rank: 0, score: 0.0 }))
+}

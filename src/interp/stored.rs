@@ -1,0 +1,50 @@
+//! The columns that any table of documents can name without showing them.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::documents::Cell;
+use super::value::Value;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::index::{DocId, Snapshot};
+
+pub(crate) const DOCUMENT_COLUMNS: &[&str] =
+    &["id", "title", "url", "host", "length", "pagerank", "cluster", "text"];
+
+/// The column `name`, if the index has one. `sample` is a document that is likely to have it.
+pub(super) fn stored_column(
+    name: &str,
+    engine: &Engine,
+    snapshot: &Arc<Snapshot>,
+    sample: Option<DocId>,
+) -> Result<Option<Cell>> {
+    let cell = |read: fn(&Snapshot, DocId) -> Result<Value>| {
+        let snapshot = snapshot.clone();
+        Some(Rc::new(move |hit: &super::Hit| read(&snapshot, hit.doc)) as Cell)
+    };
+    let has_it = |doc| snapshot.meta(doc).map(|meta| meta.columns.contains_key(name));
+    // Where a collection has its own `length` or `cluster`, that is the one that its user means.
+    let is_loaded = name != "pagerank" && sample.map_or(Ok(false), has_it)?;
+    Ok(match name {
+        _ if is_loaded => Some(loaded_column(name, snapshot)),
+        "id" => cell(|snapshot, doc| Ok(snapshot.id(doc)?.into())),
+        "title" => cell(|snapshot, doc| Ok(snapshot.title(doc)?.into())),
+        "text" => cell(|snapshot, doc| Ok(snapshot.body(doc)?.text.into())),
+        "url" => cell(|snapshot, doc| Ok(snapshot.url(doc)?.into())),
+        "host" => cell(|snapshot, doc| {
+            let url = snapshot.url(doc)?.and_then(|url| url::Url::parse(url).ok());
+            Ok(url.as_ref().and_then(url::Url::host_str).into())
+        }),
+        "length" => cell(|snapshot, doc| Ok(snapshot.stats(doc)?.length.into())),
+        _ => {
+            let holder = snapshot.live().iter().map(has_it).find(|found| !matches!(found, Ok(false)));
+            holder.transpose()?.map(|_| loaded_column(name, snapshot))
+        }
+    })
+}
+
+fn loaded_column(name: &str, snapshot: &Arc<Snapshot>) -> Cell {
+    let (name, snapshot) = (name.to_owned(), snapshot.clone());
+    Rc::new(move |hit| Ok(snapshot.meta(hit.doc)?.columns.get(&name).into()))
+}

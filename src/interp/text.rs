@@ -1,0 +1,105 @@
+//! Strings, with the stretches that a terminal should show in another style.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::{Deref, Range};
+use std::rc::Rc;
+
+/// Why a stretch of text stands out. The output decides how.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// A word of the query.
+    Match,
+    Heading,
+    Dim,
+    /// One of several things to tell apart, such as clusters in a plot.
+    Series(u8),
+}
+
+/// A string that is cheap to clone. Its marks take no part in comparison, and no format stores them.
+#[derive(Debug, Clone)]
+pub(crate) struct Text(Rc<Marked>);
+
+#[derive(Debug)]
+struct Marked {
+    string: String,
+    marks: Box<[(Range<usize>, Style)]>,
+}
+
+impl Text {
+    /// `marks` are byte ranges in order. One that overlaps the last or splits a character is dropped.
+    pub fn marked(string: String, marks: impl IntoIterator<Item = (Range<usize>, Style)>) -> Self {
+        let mut end = 0;
+        let sound = |(range, _): &(Range<usize>, Style)| {
+            let sound = range.start >= end && string.get(range.clone()).is_some();
+            end = if sound { range.end } else { end };
+            sound
+        };
+        let marks = marks.into_iter().filter(sound).collect();
+        Self(Rc::new(Marked { string, marks }))
+    }
+
+    /// The concatenation of `pieces`.
+    pub fn styled<S: AsRef<str>>(pieces: impl IntoIterator<Item = (S, Option<Style>)>) -> Self {
+        let (mut string, mut marks) = (String::new(), Vec::new());
+        for (piece, style) in pieces {
+            let start = string.len();
+            string += piece.as_ref();
+            marks.extend(style.map(|style| (start..string.len(), style)));
+        }
+        Self::marked(string, marks)
+    }
+
+    /// The whole string, cut where the style changes.
+    pub fn pieces(&self) -> Vec<(&str, Option<Style>)> {
+        let (mut pieces, mut end) = (Vec::new(), 0);
+        for (range, style) in &self.0.marks {
+            pieces.extend([(&self[end..range.start], None), (&self[range.clone()], Some(*style))]);
+            end = range.end;
+        }
+        pieces.push((&self[end..], None));
+        pieces
+    }
+
+    /// Appends in place unless the text is shared.
+    pub(super) fn push_str(&mut self, more: &str) {
+        match Rc::get_mut(&mut self.0) {
+            Some(marked) => marked.string += more,
+            None => *self = Self::marked([self, more].concat(), self.0.marks.iter().cloned()),
+        }
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0.string
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Eq for Text {}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (**self).hash(state);
+    }
+}
+
+impl From<String> for Text {
+    fn from(string: String) -> Self {
+        Self(Rc::new(Marked { string, marks: Box::default() }))
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self)
+    }
+}

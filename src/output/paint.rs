@@ -1,0 +1,153 @@
+//! Text for a terminal: measured in columns, cut or wrapped to fit, coloured, and made harmless.
+
+use std::borrow::Cow;
+
+use colored::{Color, ColoredString, Colorize};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::interp::{Style, Text};
+
+const SERIES: [Color; 10] = [
+    Color::Blue,
+    Color::Red,
+    Color::Green,
+    Color::Yellow,
+    Color::Magenta,
+    Color::Cyan,
+    Color::BrightRed,
+    Color::BrightBlue,
+    Color::BrightGreen,
+    Color::BrightMagenta,
+];
+
+/// A visible stand-in for a character that would move the cursor, start an escape or reorder a line.
+fn stand_in(c: char) -> Option<char> {
+    match c {
+        '\n' | '\t' => None,
+        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(c)),
+        '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => Some('\u{fffd}'),
+        _ => None,
+    }
+}
+
+/// `text` with nothing left that a terminal acts on, but newlines and tabs.
+pub(crate) fn inert(text: &str) -> Cow<'_, str> {
+    if text.chars().all(|c| stand_in(c).is_none()) {
+        return text.into();
+    }
+    text.replace("\r\n", "\n").chars().map(|c| stand_in(c).unwrap_or(c)).collect()
+}
+
+/// Harmless characters, each with its style.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Line(Vec<(char, Option<Style>)>);
+
+impl Line {
+    pub fn new(text: &str, style: Option<Style>) -> Self {
+        Self(inert(text).chars().map(|c| (c, style)).collect())
+    }
+
+    pub fn of(text: &Text) -> Self {
+        Self(text.pieces().into_iter().flat_map(|(piece, style)| Self::new(piece, style).0).collect())
+    }
+
+    pub fn push(&mut self, more: &Self) {
+        self.0.extend(&more.0);
+    }
+
+    pub fn pad(&mut self, blanks: usize) {
+        self.0.extend(std::iter::repeat_n((' ', None), blanks));
+    }
+
+    /// With blanks for newlines and tabs.
+    pub fn flattened(mut self) -> Self {
+        self.0.iter_mut().filter(|(c, _)| matches!(c, '\n' | '\t')).for_each(|(c, _)| *c = ' ');
+        self
+    }
+
+    /// With `style` wherever there is none.
+    pub fn or_style(mut self, style: Style) -> Self {
+        self.0.iter_mut().for_each(|(_, own)| *own = own.or(Some(style)));
+        self
+    }
+
+    pub fn trimmed(mut self) -> Self {
+        self.0.truncate(self.0.iter().rposition(|(c, _)| *c != ' ').map_or(0, |last| last + 1));
+        self
+    }
+
+    pub fn width(&self) -> usize {
+        self.0.iter().map(|(c, _)| c).collect::<String>().width()
+    }
+
+    /// At most `width` wide, with `…` for what is left out. One word, such as a URL, keeps its end,
+    /// since that is what tells it from its neighbours; and a snippet keeps its first match.
+    pub fn cut(mut self, width: usize) -> Self {
+        if self.width() <= width {
+            return self;
+        }
+        let (ellipsis, room) = (('…', Some(Style::Dim)), width.saturating_sub(1));
+        if self.0.iter().all(|(c, _)| *c != ' ') && self.0.iter().any(|(c, _)| *c == '/') {
+            let tail = fitting(self.0.iter().rev(), room);
+            self.0.splice(..self.0.len() - tail, [ellipsis]);
+            return self;
+        }
+        let first_match = self.0.iter().position(|(_, style)| *style == Some(Style::Match));
+        if let Some(at) = first_match.filter(|at| *at > fitting(self.0.iter(), room * 2 / 3)) {
+            let lead = at - fitting(self.0[..at].iter().rev(), room / 4);
+            let word_start = (lead..at).find(|at| self.0[*at].0 == ' ').map_or(lead, |blank| blank + 1);
+            self.0.splice(..word_start, [ellipsis]);
+        }
+        if self.width() > width {
+            self.0.truncate(fitting(self.0.iter(), room));
+            self.0.push(ellipsis);
+        }
+        self
+    }
+
+    /// Its lines, broken at blanks where they are wider than `width`.
+    pub fn wrapped(&self, width: usize) -> Vec<Self> {
+        let mut lines = Vec::new();
+        for mut rest in self.0.split(|(c, _)| *c == '\n') {
+            loop {
+                let fits = fitting(rest.iter(), width).max(1);
+                if fits >= rest.len() {
+                    break;
+                }
+                let blank = rest[..=fits].iter().rposition(|(c, _)| *c == ' ').filter(|at| *at > 0);
+                lines.push(Self(rest[..blank.unwrap_or(fits)].to_vec()));
+                rest = &rest[blank.map_or(fits, |at| at + 1)..];
+            }
+            lines.push(Self(rest.to_vec()));
+        }
+        lines
+    }
+
+    pub fn paint(&self, color: bool) -> String {
+        let runs = self.0.chunk_by(|a, b| a.1 == b.1).map(|run| {
+            let text: String = run.iter().map(|(c, _)| c).collect();
+            run[0].1.filter(|_| color).map(|style| colored(&text, style).to_string()).unwrap_or(text)
+        });
+        runs.collect()
+    }
+}
+
+/// How many of these characters fit in `width` columns.
+fn fitting<'a>(characters: impl Iterator<Item = &'a (char, Option<Style>)>, width: usize) -> usize {
+    let mut used = 0usize;
+    let fits = |(c, _): &&(char, Option<Style>)| {
+        // The emoji selector has no width of its own, but widens the character before it.
+        used = used.saturating_add(if *c == '\u{fe0f}' { 1 } else { c.width().unwrap_or(1) });
+        used <= width
+    };
+    characters.take_while(fits).count()
+}
+
+fn colored(text: &str, style: Style) -> ColoredString {
+    match style {
+        Style::Match => text.yellow().bold(),
+        Style::Heading => text.bold(),
+        Style::Dim => text.dimmed(),
+        Style::Series(number) => text.color(SERIES[usize::from(number) % SERIES.len()]),
+    }
+}

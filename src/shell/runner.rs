@@ -1,0 +1,118 @@
+//! Running statements from a file, from `-e` and from stdin.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::arguments::Arguments;
+use super::lines::Pending;
+use super::status_of;
+use super::stdio::Stdio;
+use super::watch::Watch;
+use crate::commands;
+use crate::error::{Error, Result, Source};
+use crate::ingest::textfile;
+use crate::interp::Interpreter;
+use crate::syntax::{self, Declared, Parse, Script};
+
+pub(super) struct Runner {
+    /// Shared with the line editor, which completes from it between statements.
+    pub interpreter: Rc<RefCell<Interpreter>>,
+    pub stdio: Stdio,
+    pub watch: Arc<Watch>,
+    keep_going: bool,
+    /// The worst failure that `--keep-going` has passed over.
+    pub status: u8,
+}
+
+impl Runner {
+    pub fn new(arguments: &Arguments, stdio: Stdio, watch: Arc<Watch>) -> Self {
+        let interpreter =
+            Interpreter::new(commands::all(), watch.clone(), Box::new(stdio.clone()), arguments.settings());
+        Self {
+            interpreter: Rc::new(interpreter.into()),
+            stdio,
+            watch,
+            keep_going: arguments.keep_going,
+            status: 0,
+        }
+    }
+
+    /// The file and then each `-e` text, all parsed before any of them runs.
+    pub fn parse(&self, file: Option<&Path>, texts: &[String]) -> Result<Vec<Script>> {
+        let mut sources = Vec::new();
+        if let Some(file) = file {
+            sources.push((file.display().to_string(), read_script(file)?, Some(file)));
+        }
+        for (number, text) in (1..).zip(texts) {
+            let name = if texts.len() == 1 { "-e".to_owned() } else { format!("-e#{number}") };
+            sources.push((name, text.clone(), None));
+        }
+        let mut declared = Declared::default();
+        let parse = |(name, text, file)| {
+            let source = Arc::new(Source { name, text, first_line: 1 });
+            syntax::parse(&source, file, &*self.interpreter.borrow(), &mut declared).script
+        };
+        sources.into_iter().map(parse).collect()
+    }
+
+    pub fn run(&mut self, script: &Script) -> Result<()> {
+        for statement in &script.statements {
+            let outcome = self.interpreter.borrow_mut().execute(script, statement);
+            self.watch.end_statement();
+            outcome.or_else(|error| self.pass_over(error))?;
+        }
+        Ok(())
+    }
+
+    fn pass_over(&mut self, error: Error) -> Result<()> {
+        if !self.keep_going || error.ends_the_run() {
+            return Err(error);
+        }
+        self.watch.report(&error);
+        self.status = self.status.max(status_of(&error));
+        Ok(())
+    }
+
+    /// Runs each statement as soon as its last line has come, so that another program can converse.
+    pub fn run_stdin(&mut self) -> Result<()> {
+        while let Some(parse) = self.next_from_stdin(&mut Declared::default())? {
+            match parse.script {
+                Ok(script) => self.run(&script)?,
+                Err(error) => self.pass_over(error)?,
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_stdin(&mut self) -> Result<u8> {
+        let mut declared = Declared::default();
+        while let Some(parse) = self.next_from_stdin(&mut declared)? {
+            parse.script.map(drop).or_else(|error| self.pass_over(error))?;
+        }
+        Ok(self.status)
+    }
+
+    fn next_from_stdin(&self, declared: &mut Declared) -> Result<Option<Parse>> {
+        let (mut pending, mut line) = (Pending::new("<stdin>", self.stdio.lines_read() + 1), String::new());
+        let interpreter = self.interpreter.borrow();
+        let mut parse = |source: &Arc<Source>| syntax::parse(source, None, &*interpreter, declared);
+        while self.stdio.read_line(&mut line)? {
+            if let Some((_, parse)) = pending.push(&line, &mut parse) {
+                return Ok(Some(parse));
+            }
+        }
+        Ok(pending.finish(parse).map(|(_, parse)| parse))
+    }
+}
+
+fn read_script(file: &Path) -> Result<String> {
+    textfile::read(file).map_err(|error| match file.to_string_lossy() {
+        name if file.is_dir() => error.with_help(format!("to open an index, write `wiq -i {name}`")),
+        name if !file.exists() && !name.contains(['.', '/']) => {
+            error.with_help(format!("to run statements, write `wiq -e '{name}'`"))
+        }
+        _ => error,
+    })
+}

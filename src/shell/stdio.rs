@@ -1,0 +1,173 @@
+//! Standard input and output, as the interpreter's console.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::io::{self, BufRead, BufReader, BufWriter, Cursor, IsTerminal, Read, Stdout, Write};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::editor::Editor;
+use super::watch::Watch;
+use crate::error::{Error, ErrorKind, Result};
+use crate::ingest::charset;
+use crate::interp::{Console, Settings, Value};
+use crate::monitor::Monitor;
+use crate::output::{self, Device, inert};
+
+const BUFFER: usize = 64 << 10;
+/// A stream with no newlines is refused before it fills the memory.
+const LONGEST_LINE: u64 = 256 << 20;
+
+#[derive(Clone)]
+pub(super) struct Stdio(Rc<Streams>);
+
+struct Streams {
+    input: RefCell<Option<BufReader<Box<dyn Read>>>>,
+    lines_read: Cell<usize>,
+    /// The last line ended in a carriage return, so a newline that comes next belongs to it.
+    after_return: Cell<bool>,
+    output: RefCell<BufWriter<Stdout>>,
+    color: bool,
+    editor: OnceCell<Rc<Editor>>,
+    watch: Arc<Watch>,
+}
+
+impl Stdio {
+    pub fn new(color: bool, watch: Arc<Watch>) -> Self {
+        let output = BufWriter::with_capacity(BUFFER, io::stdout()).into();
+        let (input, lines_read, after_return, editor) = Default::default();
+        Self(Rc::new(Streams { input, lines_read, after_return, output, color, editor, watch }))
+    }
+
+    pub fn write(&self, text: &str) -> Result<()> {
+        self.0.output.borrow_mut().write_all(text.as_bytes()).map_err(cannot_write)
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        self.0.output.borrow_mut().flush().map_err(cannot_write)
+    }
+
+    /// The one line editor, so that what is typed ahead reaches whoever reads next.
+    pub fn editor(&self) -> Result<Rc<Editor>> {
+        if let Some(editor) = self.0.editor.get() {
+            return Ok(editor.clone());
+        }
+        let editor = Rc::new(Editor::new(self.0.color)?);
+        Ok(self.0.editor.get_or_init(|| editor).clone())
+    }
+
+    pub fn lines_read(&self) -> usize {
+        self.0.lines_read.get()
+    }
+
+    /// Whether `read_line` would return without waiting.
+    pub fn has_line(&self) -> bool {
+        let input = self.0.input.borrow();
+        let waiting = input.as_ref().map_or(&[][..], BufReader::buffer);
+        let waiting = waiting.strip_prefix(b"\n").filter(|_| self.0.after_return.get()).unwrap_or(waiting);
+        memchr::memchr2(b'\n', b'\r', waiting).is_some()
+    }
+
+    /// Puts the next line of stdin, without its ending, in `line`; false if there is none.
+    pub fn read_line(&self, line: &mut String) -> Result<bool> {
+        let mut bytes = std::mem::take(line).into_bytes();
+        bytes.clear();
+        let read = self.0.watch.while_idle(|| self.read_bytes(&mut bytes))?;
+        let is_line = read.map_err(|cause| Error::io("read", Path::new("stdin"), &cause))?;
+        *line = String::from_utf8(bytes)
+            .unwrap_or_else(|it| charset::decode_text(it.into_bytes(), Default::default()));
+        self.0.lines_read.update(|count| count + 1);
+        Ok(is_line)
+    }
+
+    fn read_bytes(&self, line: &mut Vec<u8>) -> io::Result<bool> {
+        let mut input = self.0.input.borrow_mut();
+        let input = match &mut *input {
+            Some(input) => input,
+            unopened => unopened.insert(open_stdin()?),
+        };
+        if self.0.after_return.take() && input.fill_buf()?.starts_with(b"\n") {
+            input.consume(1);
+        }
+        loop {
+            let waiting = input.fill_buf()?;
+            let end = memchr::memchr2(b'\n', b'\r', waiting);
+            line.extend_from_slice(&waiting[..end.unwrap_or(waiting.len())]);
+            self.0.after_return.set(end.is_some_and(|end| waiting[end] == b'\r'));
+            let taken = end.map_or(waiting.len(), |end| end + 1);
+            input.consume(taken);
+            if end.is_some() || taken == 0 {
+                return Ok(end.is_some() || !line.is_empty());
+            }
+            if line.len() as u64 > LONGEST_LINE {
+                return Err(io::Error::other(format!("a line is longer than {} MB", LONGEST_LINE >> 20)));
+            }
+        }
+    }
+
+    fn device(&self) -> Device {
+        let size = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+        let is_terminal = io::stdout().is_terminal();
+        Device { is_terminal, color: self.0.color, width: is_terminal.then(|| size().unwrap_or(80)) }
+    }
+}
+
+/// Stdin as UTF-8. A file saved as UTF-16 or gzip is read whole; anything else is read as it comes.
+fn open_stdin() -> io::Result<BufReader<Box<dyn Read>>> {
+    let mut stdin = io::stdin().lock();
+    let source: Box<dyn Read> = match stdin.fill_buf()? {
+        [0xef, 0xbb, 0xbf, ..] => {
+            stdin.consume(3);
+            Box::new(stdin)
+        }
+        [0x1f, 0x8b, ..] => decoded(flate2::bufread::MultiGzDecoder::new(stdin))?,
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, 0, ..] | [_, 0, _, 0, ..] => decoded(stdin)?,
+        // A terminal would wait for a second end of input.
+        [] => Box::new(io::empty()),
+        _ => Box::new(stdin),
+    };
+    Ok(BufReader::with_capacity(BUFFER, source))
+}
+
+fn decoded(source: impl Read) -> io::Result<Box<dyn Read>> {
+    let mut bytes = Vec::new();
+    if source.take(LONGEST_LINE + 1).read_to_end(&mut bytes)? as u64 > LONGEST_LINE {
+        return Err(io::Error::other(format!(
+            "it holds more than {} MB; give it as plain UTF-8",
+            LONGEST_LINE >> 20
+        )));
+    }
+    Ok(Box::new(Cursor::new(charset::decode_text(bytes, Default::default()))))
+}
+
+fn cannot_write(cause: io::Error) -> Error {
+    match cause.kind() {
+        io::ErrorKind::BrokenPipe => Error::of(ErrorKind::ClosedOutput, "the output was closed"),
+        _ => Error::io("write to", Path::new("stdout"), &cause),
+    }
+}
+
+impl Console for Stdio {
+    fn print(&mut self, value: &Value, settings: &Settings) -> Result<()> {
+        let watch = &self.0.watch;
+        let written = output::write(value, settings, self.device(), &mut |text| {
+            // Not before now, since finding the first row may itself have shown progress.
+            watch.clear_progress();
+            watch.proceed().and_then(|()| self.write(text))
+        });
+        written.and(self.flush())
+    }
+
+    fn ask(&mut self, prompt: &str) -> Result<Option<String>> {
+        self.0.watch.clear_progress();
+        if io::stdin().is_terminal() {
+            return self.editor()?.ask(&inert(prompt));
+        }
+        let mut line = String::new();
+        Ok(self.read_line(&mut line)?.then_some(line))
+    }
+
+    fn width(&self) -> usize {
+        self.device().width.unwrap_or(80)
+    }
+}

@@ -1,0 +1,207 @@
+//! Everything on stderr (progress, reports, warnings and errors), and Ctrl-C.
+
+use std::io::{IsTerminal, Write, stderr};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU8};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use colored::Colorize;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::diagnostic;
+use crate::engine::Engine;
+use crate::error::{Error, ErrorKind, Result};
+use crate::monitor::{Monitor, Progress, Unit};
+use crate::output::inert;
+
+/// The exit status after Ctrl-C.
+pub(super) const INTERRUPTED: u8 = 130;
+/// Work that has not stopped after this many presses is abandoned with the process.
+const PRESSES_TO_QUIT: u8 = 3;
+const REDRAW: Duration = Duration::from_millis(80);
+
+pub(super) struct Watch {
+    quiet: bool,
+    color: bool,
+    shows_progress: bool,
+    presses: AtomicU8,
+    /// Waiting for stdin, where no loop looks at `presses`.
+    is_idle: AtomicBool,
+    has_bar: AtomicBool,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    bar: Option<Bar>,
+    /// Those of this statement, so that a loop does not repeat them.
+    warnings: foldhash::HashSet<String>,
+}
+
+struct Bar {
+    bar: ProgressBar,
+    task: String,
+    has_total: bool,
+    updated: Instant,
+}
+
+impl Watch {
+    pub fn new(quiet: bool, color: bool) -> Self {
+        let (presses, is_idle, has_bar, state) = Default::default();
+        Self {
+            quiet,
+            color,
+            shows_progress: !quiet && stderr().is_terminal(),
+            presses,
+            is_idle,
+            has_bar,
+            state,
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn catch_interrupts(self: &Arc<Self>, engine: &Arc<Engine>) {
+        let (watch, engine) = (self.clone(), Arc::downgrade(engine));
+        // Without the handler, Ctrl-C still ends the process, and the last commit stays whole.
+        drop(ctrlc::set_handler(move || {
+            if watch.presses.fetch_add(1, SeqCst) + 1 >= PRESSES_TO_QUIT || watch.is_idle.load(SeqCst) {
+                watch.clear_progress();
+                // Exiting drops nothing, so a temporary index would stay behind.
+                drop(
+                    engine
+                        .upgrade()
+                        .and_then(|engine| engine.temporary_folder())
+                        .map(std::fs::remove_dir_all),
+                );
+                std::process::exit(INTERRUPTED.into());
+            }
+        }));
+    }
+
+    /// Runs a read that may block. Ctrl-C ends the process meanwhile.
+    pub fn while_idle<T>(&self, read: impl FnOnce() -> T) -> Result<T> {
+        self.is_idle.store(true, SeqCst);
+        let result = self.proceed().map(|()| read());
+        self.is_idle.store(false, Relaxed);
+        result
+    }
+
+    pub fn forget_interrupt(&self) {
+        self.presses.store(0, SeqCst);
+    }
+
+    pub fn end_statement(&self) {
+        self.clear_progress();
+        self.state().warnings.clear();
+    }
+
+    pub fn clear_progress(&self) {
+        if self.has_bar.load(Relaxed)
+            && let Some(bar) = self.state().bar.take()
+        {
+            self.has_bar.store(false, Relaxed);
+            bar.bar.finish_and_clear();
+        }
+    }
+
+    pub fn report(&self, error: &Error) {
+        self.clear_progress();
+        match error.kind() {
+            ErrorKind::Exit(_) | ErrorKind::ClosedOutput => {}
+            ErrorKind::Interrupted => self.say(&format!(
+                "{}{}",
+                if stderr().is_terminal() { "\r" } else { "" },
+                inert(error.message())
+            )),
+            _ => self.say(&diagnostic::render(error, self.color)),
+        }
+    }
+
+    /// A remark that `--quiet` does not silence.
+    pub fn remark(&self, label: &str, message: &str) {
+        let label = if self.color { label.yellow().bold() } else { label.normal() };
+        self.say(&format!("{label}: {}", inert(message)));
+    }
+
+    fn say(&self, text: &str) {
+        // There is nowhere left to report that stderr is closed.
+        let write = || drop(stderr().write_all(format!("{text}\n").as_bytes()));
+        match &self.state().bar {
+            Some(bar) => bar.bar.suspend(write),
+            None => write(),
+        }
+    }
+}
+
+impl Monitor for Watch {
+    fn progress(&self, progress: Progress<'_>) {
+        if !self.shows_progress {
+            return;
+        }
+        let slot = &mut self.state().bar;
+        if let Some(old) =
+            slot.take_if(|bar| bar.task != progress.task || bar.has_total != progress.total.is_some())
+        {
+            old.bar.finish_and_clear();
+        }
+        if slot
+            .as_ref()
+            .is_some_and(|bar| bar.updated.elapsed() < REDRAW && progress.done != bar.bar.position())
+        {
+            return slot.iter().for_each(|bar| bar.bar.set_position(progress.done));
+        }
+        let bar = slot.get_or_insert_with(|| Bar::new(&progress, self.color));
+        self.has_bar.store(true, Relaxed);
+        bar.updated = Instant::now();
+        progress.total.into_iter().for_each(|total| bar.bar.set_length(total));
+        bar.bar.set_position(progress.done);
+        bar.bar.set_message(inert(progress.detail).replace('\n', " "));
+    }
+
+    fn warn(&self, message: &str) {
+        let is_new = self.state().warnings.insert(message.to_owned());
+        if is_new {
+            self.remark("warning", message);
+        }
+    }
+
+    fn note(&self, message: &str) {
+        if !self.quiet {
+            self.say(&inert(message));
+        }
+    }
+
+    fn interrupted(&self) -> bool {
+        self.presses.load(SeqCst) > 0
+    }
+}
+
+impl Bar {
+    fn new(progress: &Progress, color: bool) -> Self {
+        let gauge = match (progress.total, color) {
+            (Some(_), true) => "{bar:16.cyan/dim}",
+            (Some(_), false) => "{bar:16}",
+            (None, _) => "{spinner}",
+        };
+        let figures = match (progress.unit, progress.total) {
+            (Unit::Bytes, Some(_)) => "{bytes}/{total_bytes}".to_owned(),
+            (Unit::Bytes, None) => "{bytes}".to_owned(),
+            (Unit::Items(items), Some(_)) => format!("{{pos}}/{{len}} {items}"),
+            (Unit::Items(items), None) => format!("{{pos}} {items}"),
+        };
+        let style = ProgressStyle::with_template(&format!("{{prefix}} {gauge} {figures}  {{wide_msg}}"));
+        let style = style.unwrap_or_else(|_| ProgressStyle::default_spinner()).progress_chars("━╸─");
+        let bar = ProgressBar::no_length().with_style(style).with_prefix(progress.task.to_owned());
+        bar.enable_steady_tick(REDRAW);
+        Self {
+            bar,
+            task: progress.task.to_owned(),
+            has_total: progress.total.is_some(),
+            updated: Instant::now(),
+        }
+    }
+}

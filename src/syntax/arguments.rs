@@ -1,0 +1,221 @@
+//! What follows a command's name, read by the shape that its signature gives.
+
+use nom::character::complete::{char, one_of};
+
+use super::ast::{Argument, Expr, ExprKind, Invocation, Literal, QueryText, Slot, Span};
+use super::parser::{Expected, Parser, Role, Setting};
+use super::signature::{Kind, Param, Signature, flag};
+use super::spelling::advice;
+use super::tokens::{self, bare_text, blanks, head, option_name};
+use crate::error::Result;
+use crate::query::{self, Dialect, Lexeme};
+
+const ANY_VALUE: Param = Param::new("the argument", Kind::Value, "");
+const ANY_TEXT: Param = Param::new("the value", Kind::Text, "");
+
+impl Parser<'_> {
+    pub(super) fn definition_arguments(&mut self) -> Result<Vec<Expr>> {
+        if self.next_char() == Some('(') {
+            return self.listed(')', Self::pipeline);
+        }
+        let mut arguments = Vec::new();
+        while self.another_argument(arguments.is_empty())? {
+            let word = self.word(&ANY_VALUE)?;
+            arguments.push(self.read_as(&ANY_VALUE, word)?);
+        }
+        Ok(arguments)
+    }
+
+    /// Moves to the next argument, if there is one.
+    fn another_argument(&mut self, is_first: bool) -> Result<bool> {
+        let apart = self.text[..self.at].ends_with(|c: char| c.is_whitespace() || c == ',')
+            || self.next_char().is_some_and(|c| c.is_whitespace() || c == '{');
+        if !(is_first || apart || self.at_stage_end()) {
+            let error = self.missing("a blank after the argument");
+            return Err(error.with_help(
+                "quote all of a text that holds a bracket or a quote, and bracket all of an expression",
+            ));
+        }
+        self.skip_blanks();
+        Ok(!self.at_stage_end())
+    }
+
+    pub(super) fn invocation(&mut self, command: usize, start: usize) -> Result<Invocation> {
+        let signature = self.environment.commands()[command];
+        let (mut arguments, mut words) = (Vec::new(), Vec::new());
+        loop {
+            // A guess that is only wrong after an optional argument, and all of those are read alike.
+            let last_if_many = signature.arguments.last().filter(|param| param.many);
+            let next = signature.arguments.get(words.len()).or(last_if_many);
+            if let Some(param) = next.filter(|param| matches!(param.kind, Kind::Query | Kind::PerRow)) {
+                self.skip_blanks();
+                if matches!(param.kind, Kind::Query) || !self.at_stage_end() {
+                    words.push(if matches!(param.kind, Kind::Query) {
+                        self.query()?
+                    } else {
+                        self.per_row(Self::expression)?
+                    });
+                }
+                self.expect(Expected::Operand);
+                break;
+            }
+            if next.is_some_and(|param| matches!(param.kind, Kind::Column))
+                && !words.is_empty()
+                && !self.setting.in_list
+            {
+                self.eat((blanks, char(',')));
+            }
+            if !self.another_argument(words.is_empty() && arguments.is_empty())? {
+                self.expect(Expected::Argument(signature, next));
+                break;
+            }
+            match self.option(signature, &arguments)? {
+                Some(option) => arguments.push(option),
+                None => words.push(self.argument(signature, next)?),
+            }
+        }
+        arguments.extend(self.bind(signature, start, words)?);
+        arguments.sort_by_key(|argument| argument.value.span.start);
+        Ok(Invocation { command, arguments })
+    }
+
+    fn argument(&mut self, signature: &'static Signature, param: Option<&'static Param>) -> Result<Expr> {
+        let start = self.at;
+        if let Some(Kind::Block(variables)) = signature.arguments.last().map(|param| param.kind)
+            && self.next_char() == Some('{')
+        {
+            let block = self.block(variables)?;
+            return Ok(self.node(start, ExprKind::Block(block)));
+        }
+        match param {
+            Some(param @ Param { kind: Kind::Statement(names), .. }) => {
+                let listed = |name: &&str| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+                let Some(name) = self.peek(head).filter(listed) else {
+                    return Err(self.locate(
+                        self.next_word(),
+                        param.refusal(&format!("`{}`", &self.text[self.next_word()])),
+                    ));
+                };
+                let command = self.command(name).ok_or_else(|| self.unknown_command(false))?;
+                self.eat_as(Role::Command, head);
+                let invocation = self.nested(self.setting, |parser| parser.invocation(command, start))?;
+                Ok(self.node(start, ExprKind::Command(invocation)))
+            }
+            _ => self.word(param.unwrap_or(&ANY_TEXT)),
+        }
+    }
+
+    /// `name=value` or `name value`, if one comes next.
+    fn option(&mut self, signature: &'static Signature, earlier: &[Argument]) -> Result<Option<Argument>> {
+        let start = self.at;
+        let assigned = self.peek(option_name);
+        let Some(name) = assigned.or_else(|| self.peek(head)) else { return Ok(None) };
+        let span = start..start + name.len();
+        let declared = signature.option(name);
+        let slot = match (declared, signature.free_names) {
+            (Some(option), _) => Slot::Declared(option),
+            (None, Some(_)) if assigned.is_some() => Slot::Free(name.into()),
+            // Where there are no options at all, `a=b` can only be text.
+            (None, _) if assigned.is_none() || signature.options.is_empty() => return Ok(None),
+            (None, _) => {
+                self.mark(span.clone(), Role::Unknown);
+                let known: Vec<_> = signature.options.iter().map(|option| option.name).collect();
+                let error = self.fault(span, format!("`{}` has no option `{name}`", signature.name));
+                return Err(error.with_help(advice(name, "options", &known)));
+            }
+        };
+        if earlier.iter().any(|argument| argument.slot.clashes_with(&slot)) {
+            return Err(self.fault(span, format!("`{name}` is given twice")));
+        }
+        self.eat_as(Role::Option, tokens::name);
+        let name_end = self.at;
+        if assigned.is_some() {
+            self.eat((blanks, char('=')));
+        }
+        self.skip_blanks();
+        let value = match (declared, signature.free_names) {
+            (Some(option), _)
+                if assigned.is_none() && matches!(option.kind, Kind::Flag) && !self.at_flag_value() =>
+            {
+                Expr { kind: ExprKind::Literal(Literal::Bool(true)), span }
+            }
+            (Some(option), _) => self.option_value(option, start..name_end)?,
+            (None, Some(Kind::PerRow)) => self.per_row(Self::operand)?,
+            (None, Some(Kind::Pipeline)) => {
+                self.nested(Setting { in_row: false, has_input: true, ..self.setting }, Self::operand)?
+            }
+            (None, _) => self.word(&ANY_TEXT)?,
+        };
+        Ok(Some(Argument { slot, value }))
+    }
+
+    fn at_flag_value(&self) -> bool {
+        self.peek(|input| bare_text(true, input)).and_then(flag).is_some()
+            || self.peek(one_of("$(")).is_some()
+    }
+
+    fn option_value(&mut self, option: &'static Param, name: Span) -> Result<Expr> {
+        // After `name= `, a further `name=` is the next option and not this one's value.
+        let skipped = self.text[..self.at].ends_with(char::is_whitespace) && self.peek(option_name).is_some();
+        if self.at_stage_end() || skipped {
+            self.expect(Expected::Value(option));
+            let cut_short = if self.setting.in_brackets { self.left_open() } else { None };
+            let error = self
+                .fault(name, format!("the option `{}` needs a value: {}", option.name, option.describe()));
+            let help = format!("to use the word itself, quote it: \"{}\"", option.name);
+            return Err(cut_short.unwrap_or(error.with_help(help)));
+        }
+        let word = self.word(option)?;
+        self.read_as(option, word)
+    }
+
+    fn per_row(&mut self, rule: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        self.nested(Setting { in_row: true, ..self.setting }, rule)
+    }
+
+    fn query(&mut self) -> Result<Expr> {
+        let (start, rest) = (self.at, self.rest());
+        let shift = |span: &Span| start + span.start..start + span.end;
+        let tokens = query::lex(rest, Dialect::Script);
+        for (span, lexeme) in &tokens {
+            let role = match lexeme {
+                Lexeme::Word(_) | Lexeme::Open | Lexeme::Close => continue,
+                Lexeme::Quoted { .. } => Role::String,
+                Lexeme::Variable(_) => Role::Variable,
+                Lexeme::Field(_) => Role::Option,
+                _ => Role::Operator,
+            };
+            self.mark(shift(span), role);
+        }
+        let end = tokens.last().map_or(0, |(span, _)| span.end);
+        if matches!(blanks(&rest[end..]), Ok(("", _))) {
+            self.expected.get_or_insert(Expected::Query);
+        }
+        let parsed = query::parse_in_script(rest).map_err(|fault| {
+            self.unfinished = fault.unfinished;
+            fault
+                .help
+                .into_iter()
+                .fold(self.fault(shift(&fault.span), fault.message), crate::Error::with_help)
+        })?;
+        self.at += parsed.length;
+        if let Some(unknown) = parsed.query.variables().iter().find(|it| !self.knows_variable(&it.name)) {
+            let written =
+                tokens.iter().find(|(_, lexeme)| matches!(lexeme, Lexeme::Variable(it) if it == *unknown));
+            let span = written.map_or(self.since(start), |(span, _)| shift(span));
+            return Err(self.locate(span, self.unknown_variable(&unknown.name)));
+        }
+        let text = QueryText { query: parsed.query, warnings: parsed.warnings };
+        Ok(self.node(start, ExprKind::Query(Box::new(text))))
+    }
+}
+
+impl Slot {
+    fn clashes_with(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Declared(one), Self::Declared(other)) => one.name == other.name && !one.many,
+            (Self::Free(one), Self::Free(other)) => one == other,
+            _ => false,
+        }
+    }
+}

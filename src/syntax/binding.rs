@@ -1,0 +1,177 @@
+//! Matching the words after a command to its parameters, and saying what is wrong when they do not fit.
+
+use std::path::Path;
+
+use super::ast::{Argument, Expr, ExprKind, Literal, Slot};
+use super::parser::Parser;
+use super::signature::{Kind, Param, Signature};
+use super::spelling::{closest, nearest};
+use super::tokens::is_name;
+use super::words::expand_home;
+use crate::error::{Error, Result};
+
+fn bare(word: &Expr) -> Option<&str> {
+    if let ExprKind::Word(text) = &word.kind { Some(text) } else { None }
+}
+
+fn option_names(signature: &Signature) -> impl Iterator<Item = &'static str> {
+    signature.options.iter().map(|option| option.name)
+}
+
+impl Parser<'_> {
+    /// Required parameters are filled first; spare words go to the optional ones, from the left.
+    pub(super) fn bind(
+        &mut self,
+        signature: &Signature,
+        start: usize,
+        words: Vec<Expr>,
+    ) -> Result<Vec<Argument>> {
+        let required = || signature.arguments.iter().filter(|param| !param.optional);
+        let blocks = words.iter().filter(|word| matches!(word.kind, ExprKind::Block(_))).count();
+        let Some(mut spare) = words.len().checked_sub(required().count()) else {
+            return Err(self.lacking(signature, start, required().nth(words.len() - blocks)));
+        };
+        let mut params = Vec::with_capacity(words.len());
+        for param in signature.arguments {
+            let extra = if param.many { spare } else { spare.min(param.optional.into()) };
+            spare -= extra;
+            params.extend(std::iter::repeat_n(param, extra + usize::from(!param.optional)));
+        }
+        if let Some(error) = self.unquoted_text(signature, &params, &words) {
+            return Err(error);
+        }
+        if let Some(surplus) = words.get(params.len()) {
+            return Err(self.surplus(signature, surplus));
+        }
+        if let ([_], [first, second, ..]) = (&words[..], signature.arguments)
+            && matches!(first.kind, Kind::Choice(_))
+            && first.optional
+            && !second.optional
+            && bare(&words[0]).is_some_and(|word| first.read(word).is_ok())
+        {
+            return Err(self.lacking(signature, start, Some(second)));
+        }
+        self.check_seeds(signature, &params, &words)?;
+        let bound = params.into_iter().zip(words);
+        bound
+            .map(|(param, word)| {
+                Ok(Argument { slot: Slot::Declared(param), value: self.read_as(param, word)? })
+            })
+            .collect()
+    }
+
+    /// Checks a literal now, so that a bad one is found before anything runs.
+    pub(super) fn read_as(&self, param: &Param, word: Expr) -> Result<Expr> {
+        let read = |text| param.read(text).map_err(|error| self.locate(word.span.clone(), error));
+        let kind = match (&word.kind, param.kind) {
+            (ExprKind::Block(_), Kind::Block(_)) => return Ok(word),
+            (_, Kind::Block(_)) => return Err(self.fault(word.span, "expected a block, `{ … }`")),
+            (ExprKind::Word(text), Kind::Value) if text.starts_with("~/") => {
+                ExprKind::Literal(Literal::text(expand_home(text)))
+            }
+            (ExprKind::Word(text), kind) => {
+                let literal = ExprKind::Literal(if kind.is_scalar() {
+                    read(text).map(|_| Literal::Text(text.clone()))?
+                } else {
+                    read(text)?
+                });
+                let may_be_column =
+                    matches!(kind, Kind::Text | Kind::Words | Kind::Id | Kind::Value | Kind::Expression);
+                if self.setting.in_row && may_be_column && is_name(text) {
+                    ExprKind::ColumnOr(
+                        text.clone(),
+                        Box::new(Expr { kind: literal, span: word.span.clone() }),
+                    )
+                } else {
+                    literal
+                }
+            }
+            (ExprKind::Literal(Literal::Text(text)), kind) if kind.is_scalar() => {
+                read(text)?;
+                return Ok(word);
+            }
+            _ => return Ok(word),
+        };
+        Ok(Expr { kind, span: word.span })
+    }
+
+    fn lacking(&mut self, signature: &Signature, start: usize, param: Option<&Param>) -> Error {
+        if let Some(error) = self.setting.in_brackets.then(|| self.left_open()).flatten() {
+            return error;
+        }
+        let what = match param {
+            Some(param) if !param.help.is_empty() => format!("{}: {}", param.name, param.help),
+            _ => param.map_or("more", |param| param.name).to_owned(),
+        };
+        self.fault(self.since(start), format!("`{}` needs {what}", signature.name))
+            .with_help(usage(signature))
+    }
+
+    fn surplus(&self, signature: &Signature, word: &Expr) -> Error {
+        let help = match bare(word).and_then(|word| nearest(word, option_names(signature))) {
+            Some(option) => format!("did you mean the option `{option}`?"),
+            None => usage(signature),
+        };
+        let which = if signature.arguments.is_empty() { "no" } else { "no further" };
+        self.fault(word.span.clone(), format!("`{}` takes {which} argument", signature.name)).with_help(help)
+    }
+
+    /// The error for `rank best car insurance`.
+    fn unquoted_text(&self, signature: &Signature, params: &[&Param], words: &[Expr]) -> Option<Error> {
+        let text = signature
+            .arguments
+            .last()
+            .filter(|param| matches!(param.kind, Kind::Text | Kind::Words) && !param.many)?;
+        let bare_words: Vec<&str> = words.iter().map(bare).collect::<Option<_>>()?;
+        let lead = params.len().checked_sub(1)?;
+        let lead_fits =
+            params.iter().zip(&bare_words).take(lead).all(|(param, word)| param.read(word).is_ok());
+        if lead_fits && words.len() == params.len() {
+            return None;
+        }
+        let quoted = |from: usize| {
+            let form = [&[signature.name], &bare_words[..from]].concat().join(" ");
+            format!("`{form} \"{}\"`", bare_words[from..].join(" "))
+        };
+        let forms = match (lead > 0 && lead_fits, params[..lead].iter().all(|param| param.optional)) {
+            (true, true) => format!("{} or {}", quoted(0), quoted(lead)),
+            (true, false) => quoted(lead),
+            (false, true) => quoted(0),
+            (false, false) => return None,
+        };
+        let span = words.first()?.span.start..words.last()?.span.end;
+        Some(
+            self.fault(span, format!("{} is one argument", text.name))
+                .with_help(format!("quote it: {forms}")),
+        )
+    }
+
+    /// A bare word that is neither an address nor a file is most likely a mistyped option.
+    fn check_seeds(&self, signature: &Signature, params: &[&Param], words: &[Expr]) -> Result<()> {
+        let suspects = params.iter().zip(words).filter(|(param, _)| matches!(param.kind, Kind::Seed));
+        let suspects = suspects.filter_map(|(_, word)| {
+            let text = bare(word)
+                .filter(|text| !text.contains(['.', '/', ':', '~']) && !Path::new(text).exists())?;
+            Some((word, text, closest(text, option_names(signature))))
+        });
+        let likeliest = suspects.min_by_key(|(_, text, option)| {
+            option.map(|(name, edits)| 100 * edits / name.len().max(text.len()))
+        });
+        let Some((word, text, option)) = likeliest else { return Ok(()) };
+        let error = self
+            .fault(word.span.clone(), format!("`{text}` is no URL, file or option of `{}`", signature.name));
+        Err(error.with_help(match option {
+            Some((option, _)) if nearest(text, [option]).is_some() => {
+                format!("did you mean the option `{option}`?")
+            }
+            Some((option, _)) => {
+                format!("the nearest option is `{option}`; a host is written http://{text}/")
+            }
+            None => format!("a host is written http://{text}/"),
+        }))
+    }
+}
+
+fn usage(signature: &Signature) -> String {
+    format!("write `{}`; `help {}` says more", signature.usage(), signature.name)
+}
