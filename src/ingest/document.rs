@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 /// One page or record.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -29,6 +30,25 @@ impl Document {
     pub(crate) fn plain(id: impl Into<String>, text: &str) -> Self {
         Self { id: id.into(), text: tidy_lines(text), ..Self::default() }
     }
+
+    /// Roughly the bytes of memory that it holds.
+    pub(crate) fn weight(&self) -> usize {
+        let links: usize = self.links.iter().map(|link| size_of::<Link>() + link.to.len()).sum();
+        let columns: usize = self.meta.columns.values().map(weight_of).sum();
+        let texts =
+            self.id.len() + self.title.len() + self.text.len() + self.html.as_ref().map_or(0, String::len);
+        size_of::<Self>() + texts + links + columns
+    }
+}
+
+fn weight_of(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(weight_of).sum(),
+            Value::Object(fields) => fields.values().map(weight_of).sum(),
+            _ => 0,
+        }
 }
 
 /// `text` without blank lines, or blanks at the ends of lines.
@@ -73,7 +93,7 @@ pub(crate) struct TagCount {
 pub(crate) struct Meta {
     /// The other columns of the record that it was loaded from.
     #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
-    pub columns: serde_json::Map<String, serde_json::Value>,
+    pub columns: serde_json::Map<String, Value>,
     /// The full path of the file that it was loaded from, where its id is a path.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,

@@ -1,1 +1,5 @@
-//! The engine's loading.
+//! Documents into the index from files, and out of it for other tools.
+
+mod load;
+
+pub(crate) use load::{Loaded, Material};

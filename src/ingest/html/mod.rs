@@ -3,6 +3,7 @@
 pub(super) mod events;
 mod links;
 mod nesting;
+mod probe;
 mod prose;
 mod stream;
 mod tags;
@@ -14,6 +15,7 @@ use url::Url;
 
 use super::Document;
 use super::address::BadUrl;
+pub(crate) use probe::Probe;
 pub(crate) use tree::{Filter, Node, Selector};
 
 /// A page as a document, and what it asks of a crawler.

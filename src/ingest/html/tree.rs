@@ -70,18 +70,31 @@ impl Node {
         Ok(Self { node: root.clone(), root })
     }
 
-    /// The matches among this node and those inside it, in the order of the source.
+    /// The matches inside this node, in the order of the source.
     pub(crate) fn select<'a>(&'a self, selector: &'a Selector) -> impl Iterator<Item = Self> + 'a {
-        let matches = self.node.inclusive_descendants().filter(|node| selector.matches(node));
-        matches.map(|node| Self { node, root: self.root.clone() })
+        self.descendants().filter(|node| node.is(selector))
     }
 
-    pub(crate) fn attribute(&self, name: &str) -> Option<String> {
-        self.node.as_element()?.attributes.borrow().get(name).map(str::to_owned)
+    pub(super) fn descendants(&self) -> impl Iterator<Item = Self> {
+        self.node.descendants().map(|node| Self { node, root: self.root.clone() })
+    }
+
+    pub(super) fn is(&self, selector: &Selector) -> bool {
+        selector.matches(&self.node)
+    }
+
+    pub(super) fn is_element(&self) -> bool {
+        self.node.as_element().is_some()
+    }
+
+    pub(super) fn attribute(&self, name: &str) -> Option<String> {
+        let attributes = self.node.as_element()?.attributes.borrow();
+        let found = attributes.map.iter().find(|(key, _)| str::eq_ignore_ascii_case(&key.local, name));
+        found.map(|(_, attribute)| attribute.value.clone())
     }
 
     /// The text on one line. An element that is itself hidden, such as `title`, gives its content.
-    pub(crate) fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         let mut prose = Prose::default();
         for child in self.node.children() {
             gather(&child, None, &mut prose);

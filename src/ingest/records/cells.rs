@@ -28,8 +28,14 @@ pub(in crate::ingest) struct Rows<L> {
     /// Lines taken in search of a closing quote.
     ahead: VecDeque<Line>,
     delimiter: char,
-    /// The number of cells in the first row that had several.
-    width: Option<usize>,
+    /// The first row that had several cells.
+    first: Option<FirstRow>,
+}
+
+#[derive(Clone, Copy)]
+struct FirstRow {
+    width: usize,
+    has_quotes: bool,
 }
 
 /// How the text after an opening quote goes on.
@@ -43,7 +49,7 @@ enum Quoted<'a> {
 
 impl<L: Iterator<Item = Line>> Rows<L> {
     pub fn new(lines: L, delimiter: char) -> Self {
-        Self { lines, ahead: VecDeque::new(), delimiter, width: None }
+        Self { lines, ahead: VecDeque::new(), delimiter, first: None }
     }
 
     fn split(&mut self, line: u64, first: &str) -> Result<Row, Fault> {
@@ -54,6 +60,7 @@ impl<L: Iterator<Item = Line>> Rows<L> {
             if let Some(inside) = text.trim_start_matches(' ').strip_prefix('"') {
                 let mut cell = String::new();
                 match unquote(inside, self.delimiter, &mut cell) {
+                    Quoted::Closed(_) if self.keeps_quotes_around(&cell) => {}
                     Quoted::Closed(after) => {
                         cells.push(cell);
                         rest = after;
@@ -78,8 +85,16 @@ impl<L: Iterator<Item = Line>> Rows<L> {
             cells.push(cell.trim().to_owned());
             rest = after;
         }
-        self.width = self.width.or(Some(cells.len()).filter(|&width| width > 1));
+        if self.first.is_none() && cells.len() > 1 {
+            self.first = Some(FirstRow { width: cells.len(), has_quotes: first.contains('"') });
+        }
         Ok(Row { line, cells })
+    }
+
+    /// Between tabs, quotes that no writer would have needed to add belong to the text.
+    fn keeps_quotes_around(&self, cell: &str) -> bool {
+        let are_needless = !cell.is_empty() && !cell.contains(['"', '\t', ',', ';']);
+        self.delimiter == '\t' && are_needless && self.first.is_some_and(|first| !first.has_quotes)
     }
 
     /// Completes `cell` and gives what follows it. If it is never closed, no line is used up.
@@ -90,7 +105,8 @@ impl<L: Iterator<Item = Line>> Rows<L> {
             }
             let (_, text) = self.ahead[taken].as_ref().ok()?;
             let cells_before_quote = text.split('"').next().map_or(0, |before| before.split('\t').count());
-            let is_next_row = self.delimiter == '\t' && cells_before_quote >= self.width.unwrap_or(2);
+            let is_next_row =
+                self.delimiter == '\t' && cells_before_quote >= self.first.map_or(2, |first| first.width);
             if cell.len() > MAX_RECORD / 8 || is_next_row {
                 break;
             }

@@ -39,6 +39,8 @@ pub(in crate::ingest) struct Layout {
     first_line: u64,
     /// The line of a title above the header.
     title_line: Option<u64>,
+    /// Tabs and line ends in cells are written `\t` and `\n`, as wiq, jq and PostgreSQL do.
+    has_escapes: bool,
 }
 
 impl Layout {
@@ -56,8 +58,9 @@ impl Layout {
         let rows = sample(delimiter);
         let preamble = if header == Header::Absent { 0 } else { preamble(&rows) };
         let title_line = rows.first().filter(|_| preamble > 0).map(|row| row.line);
+        let has_escapes = delimiter == '\t' && start.lines().all(|line| unescaped(line).is_some());
         let Some(top) = rows.get(preamble) else {
-            return Self { delimiter, names: Vec::new(), first_line: 1, title_line };
+            return Self { delimiter, names: Vec::new(), first_line: 1, title_line, has_escapes };
         };
         let (names, first_line) = match (header, top.cells.as_slice()) {
             (Header::Absent, cells) => (distinct_names(&vec![String::new(); cells.len()]), top.line),
@@ -69,7 +72,7 @@ impl Layout {
                 (distinct_names(&cells[..used]), top.line + 1)
             }
         };
-        Self { delimiter, names, first_line, title_line }
+        Self { delimiter, names, first_line, title_line, has_escapes }
     }
 
     /// What the user should know of how the file was read. It reads on from the file's name.
@@ -94,12 +97,46 @@ impl Layout {
                 format!("{width} cells under {expected} columns; quote a cell that holds the delimiter");
             return Err(Fault::new(row.line, cause));
         }
-        let values =
-            row.cells.into_iter().map(|cell| if cell.is_empty() { Value::Null } else { cell.into() });
+        let values = row.cells.into_iter().map(|cell| self.value(cell));
         let fields: Map<_, _> =
             self.names.iter().cloned().zip(values.chain(std::iter::repeat(Value::Null))).collect();
         Ok(Record { line: row.line, value: fields.into() })
     }
+
+    fn value(&self, cell: String) -> Value {
+        match cell.as_bytes() {
+            [] => Value::Null,
+            // The apostrophe only keeps a spreadsheet from taking text for a formula.
+            [b'\'', b'=' | b'+' | b'-' | b'@', _, ..] if self.delimiter != '\t' => cell[1..].into(),
+            _ if self.has_escapes && cell.contains('\\') => unescaped(&cell).unwrap_or(cell).into(),
+            _ => cell.into(),
+        }
+    }
+}
+
+/// `None` if a backslash is no escape, as in a Windows path.
+fn unescaped(text: &str) -> Option<String> {
+    let (mut plain, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once('\\') {
+        let after_drive =
+            matches!(before.as_bytes(), [b'A'..=b'Z', b':'] | [.., b' ' | b'\t', b'A'..=b'Z', b':']);
+        let (character, length) = match after.bytes().next()? {
+            b'\\' => ('\\', 1),
+            _ if after_drive => return None,
+            b't' => ('\t', 1),
+            b'n' => ('\n', 1),
+            b'r' => ('\r', 1),
+            b'x' => (
+                u8::from_str_radix(after.get(1..3)?, 16).map(char::from).ok().filter(|c| c.is_control())?,
+                3,
+            ),
+            _ => return None,
+        };
+        plain.push_str(before);
+        plain.push(character);
+        rest = &after[length..];
+    }
+    Some(plain + rest)
 }
 
 /// The delimiter that splits the header, and gives the most rows as many cells as it.

@@ -74,6 +74,21 @@ fn tabs_with_no_header_and_no_quoting_are_ids_and_texts() {
 }
 
 #[test]
+fn backslashes_between_tabs_are_escapes_only_if_all_can_be() {
+    let texts = |rows: &str| -> Vec<Value> {
+        read(table, &format!("id\ttext\n{rows}"))
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row["text"].clone())
+            .collect()
+    };
+    assert_eq!(texts("1\ta\\nb\\\\n\n"), ["a\nb\\n"]);
+    assert_eq!(texts("1\tC:\\temp\\new\n"), [r"C:\temp\new"]);
+    assert_eq!(texts("1\t\\nu\n2\t\\alpha\n"), [r"\nu", r"\alpha"]);
+}
+
+#[test]
 fn no_column_hides_another() {
     assert_eq!(read(table, ",a,a\n1,2,3\n"), json!([{"column1": "1", "a": "2", "a_2": "3"}]));
     assert_eq!(

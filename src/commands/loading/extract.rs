@@ -1,0 +1,124 @@
+//! `extract`.
+
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::index::{DocId, Snapshot};
+use crate::ingest::html::{Node, Probe, Selector};
+use crate::interp::{Call, Command, Input, Kind, Param, Table, Theme, Value, row};
+use crate::monitor::{Progress, Unit};
+
+const PROBE: Kind = Kind::Checked(|probe| Probe::parse(probe).map(drop));
+
+pub(super) const EXTRACT: Command = Command::new(
+    "extract",
+    Theme::Loading,
+    "take values from stored pages with CSS selectors",
+    extract,
+)
+.arguments(&[
+    Param::new("SELECTOR", PROBE, "the elements whose text to take; a@href takes an attribute").optional()
+])
+.options(&[Param::new(
+    "each",
+    Kind::Checked(|css| Selector::parse(css).map(drop)),
+    "make a row for each such element, and look for the named selectors inside it",
+)])
+.free_names(PROBE)
+.input(Input::Optional)
+.details(
+    "With one selector the columns are `id value`, with a row for each match. With `NAME=SELECTOR` pairs \
+             there is a row for each page and a column for each name, which holds the first match or null. \
+             Under `each=`, a bare `@href` is an attribute of the row's own element.",
+)
+.examples(&[
+    "crawl sample:zoo limit=5; extract h1",
+    "crawl sample:zoo limit=5; extract heading=\"h1\" first_link=\"a@href\"",
+    "crawl sample:zoo limit=1; extract each=\"a\" words=\"a\" target=\"@href\"",
+]);
+
+/// How a page becomes rows.
+enum Plan {
+    Matches(Probe),
+    Columns { each: Option<Selector>, probes: Vec<Probe> },
+}
+
+impl Plan {
+    /// The plan, and the names of its columns after `id`.
+    fn of(call: &Call) -> Result<(Self, Vec<String>)> {
+        let each = call.get::<Option<String>>("each")?.as_deref().map(Selector::parse).transpose()?;
+        let (names, probes): (Vec<String>, Vec<String>) = call.free()?.into_iter().unzip();
+        let columns = |each, probes: &[String]| {
+            let probes = probes.iter().map(|probe| Probe::parse(probe)).collect::<Result<_>>()?;
+            Ok(Self::Columns { each, probes })
+        };
+        match (call.get::<Option<String>>("SELECTOR")?, names.is_empty()) {
+            (Some(probe), true) if each.is_none() => {
+                Ok((Self::Matches(Probe::parse(&probe)?), vec!["value".into()]))
+            }
+            (Some(probe), true) => Ok((columns(each, &[probe])?, vec!["value".into()])),
+            (None, false) => Ok((columns(each, &probes)?, names)),
+            _ => Err(Error::input("`extract` takes one selector, or else NAME=SELECTOR pairs")
+                .with_help("try `extract h1`, or `extract name=\"h1\" price=\".price\"`")),
+        }
+    }
+
+    fn add_rows(&self, id: &Value, page: &Node, table: &mut Table) {
+        match self {
+            Self::Matches(probe) => probe.values(page).for_each(|value| table.push(row![id.clone(), value])),
+            Self::Columns { each, probes } => {
+                let scopes =
+                    each.as_ref().map_or_else(|| vec![page.clone()], |each| page.select(each).collect());
+                for scope in &scopes {
+                    let cells = probes.iter().map(|probe| probe.values(scope).next().into());
+                    table.push([id.clone()].into_iter().chain(cells).collect());
+                }
+            }
+        }
+    }
+}
+
+fn extract(call: &mut Call) -> Result<Value> {
+    let (plan, names) = Plan::of(call)?;
+    let snapshot = call.engine()?.searchable()?;
+    let docs = in_piped_order(call, &snapshot)?;
+    let mut table = Table::new(["id"].into_iter().chain(names.iter().map(String::as_str)));
+    let mut has_pages = false;
+    for (done, &doc) in (1..).zip(&docs) {
+        let total = Some(docs.len() as u64);
+        call.monitor().progress(Progress {
+            task: "extracting",
+            done,
+            total,
+            unit: Unit::Items("pages"),
+            detail: "",
+        });
+        call.monitor().proceed()?;
+        let Some(source) = snapshot.html(doc)? else { continue };
+        has_pages = true;
+        let id = snapshot.id(doc)?;
+        match Node::parse(&source) {
+            Ok(page) => plan.add_rows(&id.into(), &page, &mut table),
+            Err(concern) => call.warn(&format!("{id} {concern}")),
+        }
+    }
+    if !has_pages && !docs.is_empty() {
+        call.warn("none of these documents is an HTML page, so there is nothing to extract from");
+    }
+    Ok(table.into())
+}
+
+/// The documents to look at. A ranking or a sorted table keeps its order.
+fn in_piped_order(call: &Call, snapshot: &Arc<Snapshot>) -> Result<Vec<DocId>> {
+    let Some(piped) = call.documents(snapshot)? else { return Ok(snapshot.live().iter().collect()) };
+    let (mut ordered, mut rest) = (Vec::new(), Arc::unwrap_or_clone(piped));
+    if let Ok(rows) = call.rows(call.piped()?)
+        && let Some(column) = rows.find_column("id")?
+    {
+        for id in rows.values(&column)?.iter().filter_map(Value::as_str) {
+            ordered.extend(snapshot.lookup(id)?.filter(|&doc| rest.remove(doc)));
+        }
+    }
+    ordered.extend(rest);
+    Ok(ordered)
+}

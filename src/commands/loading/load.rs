@@ -1,0 +1,88 @@
+//! `load`.
+
+use std::path::PathBuf;
+
+use crate::engine::loading::{Loaded, Material};
+use crate::error::{Error, Result};
+use crate::ingest::html::{Filter, Selector};
+use crate::ingest::load::{ColumnNames, Format, Options};
+use crate::interp::{Call, Command, Input, Kind, Param, Theme, Value, record};
+
+const SELECTOR: Kind = Kind::Checked(|css| Selector::parse(css).map(drop));
+
+pub(super) const LOAD: Command = Command::new(
+    "load",
+    Theme::Loading,
+    "index files, folders or piped text",
+    load,
+)
+.arguments(&[Param::new("PATH", Kind::Path, "a file, a folder, a pattern such as *.html, or sample:NAME")
+    .many()
+    .optional()])
+.options(&[
+    Param::new(
+        "format",
+        Kind::Checked(|name| Format::named(name).map(drop)),
+        "html, text, lines, jsonl, csv, smart, trec or warc; otherwise it is detected",
+    ),
+    Param::new("id", Kind::Text, "the column that holds the id"),
+    Param::new("title", Kind::Text, "the column that holds the title"),
+    Param::new("text", Kind::Text, "the column that holds the text"),
+    Param::new("content", SELECTOR, "index only the text inside these elements of a page"),
+    Param::new("ignore", SELECTOR, "leave out the text inside these elements"),
+    super::ENCODING,
+    super::HEADER,
+])
+.input(Input::Optional)
+.details(
+    "A page's id is its path inside the loaded folder, and a record's is its `id` column. Lines, piped \
+         strings and records with no id are numbered from 1. A document replaces an earlier one with its id. \
+         A record's other columns are kept for `select`, `where`, `sort` and `export`.\n\n\
+         A bad record is named and skipped; after an error nothing is loaded. The value is a record of \
+         `indexed`, `replaced` (how many of those took another's place) and `skipped`.\n\n\
+         The samples are `sample:shakespeare`, `sample:insurance`, `sample:novels` and `sample:web7`.",
+)
+.examples(&[
+    "load sample:shakespeare; docs",
+    "[\"new schizophrenia drug\", \"new hopes for patients\"] | load; docs | select id text",
+    "[{name: \"tea\", about: \"green leaves\", price: 4}] | load id=name text=about; docs | select id price",
+]);
+
+fn load(call: &mut Call) -> Result<Value> {
+    let text = |name| call.get::<Option<String>>(name);
+    let options = Options {
+        format: text("format")?.as_deref().map(Format::named).transpose()?,
+        columns: ColumnNames { id: text("id")?, title: text("title")?, text: text("text")? },
+        header: super::header(call)?,
+        filter: Filter::new(text("content")?.as_deref(), text("ignore")?.as_deref())?,
+        encoding: super::encoding(call)?,
+    };
+    let loaded = call.engine()?.load(material(call)?, &options)?;
+    let counts = record! { "indexed" => loaded.indexed, "replaced" => loaded.replaced, "skipped" => loaded.report.skipped() };
+    Ok(call.report(&summary(&loaded), counts))
+}
+
+fn material(call: &Call) -> Result<Material> {
+    let paths: Vec<PathBuf> = call.get("PATH")?;
+    match (call.input(), paths.is_empty()) {
+        (None, false) => Ok(Material::Paths(paths)),
+        (Some(piped), true) => Ok(Material::Values(match piped.to_json()? {
+            serde_json::Value::Array(items) => items,
+            one => vec![one],
+        })),
+        (Some(_), false) => Err(Error::input("`load` takes paths or a piped value, not both")),
+        (None, true) => Err(Error::input("`load` needs a path or a piped list")
+            .with_help("try `load notes/`, `load corpus.jsonl` or `load sample:shakespeare`")),
+    }
+}
+
+fn summary(loaded: &Loaded) -> String {
+    let mut summary = format!("loaded {}", super::documents(loaded.indexed));
+    if loaded.replaced > 0 {
+        summary += &format!(", replacing {}", loaded.replaced);
+    }
+    if loaded.report.skipped() > 0 {
+        summary += &format!("; skipped {} ({})", loaded.report.skipped(), loaded.report.reasons());
+    }
+    summary
+}

@@ -1,0 +1,40 @@
+//! What `extract` takes from a page: `selector` for the text of its matches, `selector@name` for an attribute.
+
+use super::{Node, Selector};
+use crate::error::Result;
+
+pub(crate) struct Probe {
+    /// Unset in a bare `@name`.
+    selector: Option<Selector>,
+    attribute: Option<String>,
+}
+
+impl Probe {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        // The `@` of `a[href$="@example.org"]` is part of the selector.
+        let is_name =
+            |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c));
+        let (css, attribute) = match text.trim().rsplit_once('@') {
+            Some((css, name)) if is_name(name) && !css.ends_with('\\') => (css, Some(name.to_owned())),
+            _ => (text, None),
+        };
+        let is_bare = css.is_empty() && attribute.is_some();
+        Ok(Self { selector: (!is_bare).then(|| Selector::parse(css)).transpose()?, attribute })
+    }
+
+    /// The values inside `scope` in the order of the source, and then that of `scope` itself if it matches.
+    /// A bare `@name` looks at an element itself, and at every element of a page.
+    pub(crate) fn values<'a>(&'a self, scope: &'a Node) -> Box<dyn Iterator<Item = String> + 'a> {
+        let value = |node: Node| {
+            self.attribute.as_ref().map_or_else(|| Some(node.text()), |name| node.attribute(name))
+        };
+        let itself = std::iter::once(scope.clone());
+        match &self.selector {
+            Some(selector) => Box::new(
+                scope.select(selector).chain(itself.filter(|node| node.is(selector))).filter_map(value),
+            ),
+            None if scope.is_element() => Box::new(itself.filter_map(value)),
+            None => Box::new(scope.descendants().filter_map(value)),
+        }
+    }
+}

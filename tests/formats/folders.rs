@@ -1,0 +1,145 @@
+//! Folders, patterns and the links between files.
+
+use serde_json::json;
+
+use super::{assert_mentions, gzip};
+use crate::common::Sandbox;
+
+#[test]
+fn a_folder_loads_by_name_and_counts_what_it_leaves_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("site/b.html", "<title>Bee</title><p>honey");
+    sandbox.write("site/a/z.txt.gz", gzip(b"zebra"));
+    sandbox.write("site/c.php?page=2", "<!DOCTYPE html><title>Sea</title><script>hidden</script>");
+    sandbox.write("site/data.bin", b"\0\x01\x02\x03");
+    sandbox.write("site/style.css?v=3", "p { color: red }");
+    sandbox.write("site/.git/config", "secret");
+    assert_eq!(
+        sandbox.json("let report = load site; $report"),
+        json!({"indexed": 3, "replaced": 0, "skipped": 2})
+    );
+    let expected = json!([["a/z.txt.gz", ""], ["b.html", "Bee"], ["c.php?page=2", "Sea"]]);
+    assert_eq!(sandbox.json("for d in (docs) { [$d.id, $d.title] }"), expected);
+    assert_eq!(sandbox.ids("find zebra OR hidden OR secret OR color"), ["a/z.txt.gz"]);
+    assert_mentions(
+        &sandbox.script("load ./site/").stderr,
+        &["3 documents", "replacing 3", "binary files: 1"],
+    );
+}
+
+#[test]
+fn a_pattern_takes_ids_from_its_last_fixed_folder() {
+    let sandbox = Sandbox::new();
+    for name in ["docs/a.html", "docs/a.txt", "docs/deep/b.html", "top.txt"] {
+        sandbox.write(name, "word");
+    }
+    assert_eq!(sandbox.ids("load docs/**/*.html *.txt; docs"), ["a.html", "deep/b.html", "top.txt"]);
+    assert_mentions(&sandbox.script("load docs/*.pdf").error(), &["no file matches docs/*.pdf"]);
+}
+
+#[test]
+fn a_file_goes_by_its_full_path_if_another_holds_its_id() {
+    let sandbox = Sandbox::new();
+    sandbox.write("one/index.html", "first");
+    let second = sandbox.write("two/index.html", "second").canonicalize().unwrap();
+    sandbox.write("two/other.html", "<a href=index.html>home</a>");
+    let second = second.to_str().unwrap();
+    assert_eq!(
+        sandbox.ids("load one; load two; load two; load one; find first OR second"),
+        [second, "index.html"]
+    );
+    assert_eq!(sandbox.json("links | get to"), json!([second]));
+}
+
+#[test]
+fn a_wget_mirror_has_the_links_of_its_site() {
+    let sandbox = Sandbox::new();
+    let hrefs = [
+        "/guide/",
+        "guide",
+        "http://h.test/a%20b.html",
+        "list?page=2",
+        "//other.test/",
+        "gone.html",
+        "logo.png",
+    ];
+    let links: String = hrefs.iter().map(|href| format!("<a href='{href}'>to {}</a>", href.len())).collect();
+    sandbox.write("mirror/h.test/index.html", links);
+    for name in
+        ["h.test/guide/index.html", "h.test/a b.html", "h.test/list?page=2.html", "other.test/index.html"]
+    {
+        sandbox.write(&format!("mirror/{name}"), "<a href='/'>start page</a>");
+    }
+    sandbox.write("mirror/h.test/logo.png", b"\x89PNG\0");
+    let targets = sandbox
+        .json("load mirror; links | where from == \"h.test/index.html\" and ok != false | get to | unique");
+    let expected = [
+        "h.test/guide/index.html",
+        "h.test/a b.html",
+        "h.test/list?page=2.html",
+        "other.test/index.html",
+        "h.test/logo.png",
+    ];
+    assert_eq!(targets, json!(expected));
+    assert_eq!(sandbox.json("links | where ok == false | get to"), json!(["h.test/gone.html"]));
+    assert_eq!(sandbox.ids("find anchor:start"), ["h.test/index.html", "other.test/index.html"]);
+}
+
+#[test]
+fn content_and_ignore_choose_the_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p/a.html", "<nav>menu</nav><main>story <i class=ad>buy</i></main>");
+    sandbox.write("p/b.html", "<p>story");
+    let stderr = sandbox.script("load p content=main ignore=.ad").stderr;
+    assert_mentions(&stderr, &["b.html has nothing that content= matches"]);
+    assert_eq!(sandbox.json("docs | get text"), json!(["story", ""]));
+    assert_mentions(&sandbox.script("load p content=\"a[\"").error(), &["not a CSS selector"]);
+}
+
+#[test]
+fn after_an_error_nothing_is_loaded() {
+    let sandbox = Sandbox::new();
+    sandbox.write("good.txt", "cat");
+    sandbox.write("book.xlsx", b"PK\x03\x04");
+    sandbox.script("load sample:novels").ok();
+    assert_mentions(&sandbox.script("load good.txt book.xlsx").error(), &["book.xlsx", "save it as CSV"]);
+    assert_eq!(sandbox.ids("docs"), ["SaS", "PaP", "WH"]);
+}
+
+#[test]
+fn a_wrong_path_gets_advice() {
+    let sandbox = Sandbox::new();
+    sandbox.write("corpus.jsonl", "");
+    for (statement, advice) in [
+        ("load corpus.json", "did you mean corpus.jsonl"),
+        ("load corpus.jsonl", "nothing was loaded"),
+        ("load novels", "load sample:novels"),
+        ("load sample:zoo", "crawl sample:zoo"),
+        ("load sample:novel", "sample:novels"),
+        ("load http://h.test/", "crawl http://h.test/"),
+        ("load", "needs a path"),
+        ("load corpus.jsonl format=xml", "jsonl, csv"),
+    ] {
+        assert_mentions(&sandbox.script(statement).error(), &[advice]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_in_a_circle_and_pipes_do_not_hang_a_load() {
+    let sandbox = Sandbox::new();
+    sandbox.write("site/a.txt", "cat");
+    std::os::unix::fs::symlink("..", sandbox.write("site/sub/b.txt", "dog").with_file_name("up")).unwrap();
+    std::os::unix::fs::symlink("nowhere", sandbox.path().join("site/broken")).unwrap();
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(sandbox.path().join("site/pipe"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_mentions(&sandbox.script("load site").stderr, &["2 documents", "site/broken"]);
+    let piped = sandbox
+        .pipe(&["-e", "load /dev/stdin; docs | where n > 1 | get id"], "id,text,n\na,cat,1\nb,dog,2\n");
+    assert_eq!(piped.ok(), "b\n");
+}
