@@ -18,7 +18,7 @@ use crate::text::Analyzer;
 const ENTRY_BYTES: usize = 100;
 const NO_DOC: u32 = u32::MAX;
 
-/// The texts of a document that are analysed, by zone. A gap of one position lies between two texts.
+/// The texts of a document that are analysed, by zone. A gap of one position follows each that has words.
 pub(super) fn zones(document: &Document) -> [(Zone, Vec<&str>); 4] {
     let headings = document.headings.iter().filter_map(|heading| document.text.get(heading.clone()));
     let path = document.meta.file.is_some().then_some(document.id.as_str());
@@ -136,6 +136,7 @@ impl Inverter {
         let analyzer = Arc::clone(&self.analyzer);
         let (mut stats, mut position) = (DocStats::default(), 0);
         for (number, text) in texts.iter().enumerate() {
+            let start = position;
             for span in analyzer.tokens(text) {
                 let known = self.known(zone, text, span);
                 let word = &mut self.words[known.word as usize];
@@ -144,12 +145,12 @@ impl Inverter {
                 self.post(known.term, position);
                 position += 1;
             }
-            position += 1;
+            stats.tokens += position - start;
+            position += u32::from(position > start);
             if number == 0 {
                 stats.body_start = position;
             }
         }
-        stats.tokens = position - texts.len() as u32;
         stats.length = self.touched.iter().map(|&term| self.terms[term as usize].tf).sum();
         stats
     }
