@@ -8,8 +8,10 @@ pub(crate) mod shingles;
 mod tests;
 mod tokenize;
 mod wildcard;
+mod wording;
 
 pub(crate) use analyzer::{Analyzer, Settings, Stemming, StopList, Term, Token};
 pub(crate) use language::Language;
 pub(crate) use tokenize::{pattern_tokens, tokens};
 pub(crate) use wildcard::{Wildcard, edit_distance_within};
+pub(crate) use wording::counted;

@@ -1,3 +1,25 @@
-//! Commands for searching.
+//! Commands that search the index, look inside it and look after it.
 
-pub(super) const COMMANDS: &[crate::interp::Command] = &[];
+mod analysis;
+mod documents;
+mod storage;
+mod vocabulary;
+
+use crate::interp::Command;
+
+pub(super) const COMMANDS: &[Command] = &[
+    documents::FIND,
+    documents::DOCS,
+    documents::SHOW,
+    vocabulary::SUGGEST,
+    storage::STATS,
+    vocabulary::TERMS,
+    vocabulary::POSTINGS,
+    analysis::ANALYZER,
+    analysis::ANALYZE,
+    storage::OPEN,
+    storage::KEEP,
+    storage::DELETE,
+    storage::COMPACT,
+    storage::CHECK,
+];

@@ -1,0 +1,122 @@
+//! `analyzer` and `analyze`.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::ingest::textfile;
+use crate::interp::{Call, Command, Kind, Param, Record, Table, Theme, Value, record, row};
+use crate::text::{Analyzer, Language, Settings, Stemming, StopList, counted};
+
+const STEMMERS: [&str; 3] = [Stemming::Snowball.name(), Stemming::Porter.name(), Stemming::None.name()];
+
+pub(super) const ANALYZER: Command = Command::new(
+    "analyzer",
+    Theme::Index,
+    "show or change how text becomes terms",
+    analyzer,
+)
+.options(&[
+    Param::new("language", Kind::Choice(&Language::NAMES), "decides the stemmer and which accents are kept"),
+    Param::new("stem", Kind::Choice(&STEMMERS), "`porter` is the original English algorithm"),
+    Param::new("stop", Kind::Path, "a language, a file of words, or `none`"),
+])
+.details(
+    "Alone, gives the record `language stem stop`. A new index has `english`, `snowball` and `english`. \
+         The settings are stored with the index, and changing them analyses its documents again. A stop list \
+         that is the language's own follows a change of language. In a file of stop words, a comment starts \
+         with `#` or `|`.",
+)
+.examples(&[
+    "analyzer",
+    "analyzer language=danish; analyze \"Bøgerne på hylden\"",
+    "analyzer stem=none stop=none",
+]);
+
+fn analyzer(call: &mut Call) -> Result<Value> {
+    let engine = call.engine()?;
+    if !["language", "stem", "stop"].into_iter().any(|option| call.is_given(option)) {
+        return Ok(describe(engine.snapshot()?.analyzer().settings()).into());
+    }
+    let (settings, documents) = engine.write(|writer| {
+        let current = writer.snapshot().analyzer().settings().clone();
+        let settings = changed(call, current.clone())?;
+        if settings == current {
+            return Ok((settings, 0));
+        }
+        writer.reanalyze(settings.clone())?;
+        Ok((settings, writer.documents()))
+    })?;
+    let (language, stem, stop) = (settings.language.name(), settings.stem.name(), &settings.stop.name);
+    let again = if documents == 0 {
+        String::new()
+    } else {
+        format!("; {} analysed again", counted(documents, "document"))
+    };
+    Ok(call
+        .report(&format!("analyzer language={language} stem={stem} stop={stop}{again}"), describe(&settings)))
+}
+
+fn describe(settings: &Settings) -> Record {
+    record! { "language" => settings.language.name(), "stem" => settings.stem.name(), "stop" => settings.stop.name.as_str() }
+}
+
+fn changed(call: &Call, mut settings: Settings) -> Result<Settings> {
+    if let Some(language) = call.get::<Option<String>>("language")?.and_then(|name| Language::named(&name)) {
+        if settings.stop.name == settings.language.name() {
+            settings.stop = StopList::of(language);
+        }
+        settings.language = language;
+    }
+    let stem = call.get::<Option<String>>("stem")?;
+    settings.stem = Stemming::ALL
+        .into_iter()
+        .find(|known| Some(known.name()) == stem.as_deref())
+        .unwrap_or(settings.stem);
+    if settings.stem == Stemming::Porter && settings.language != Language::ENGLISH {
+        let message = format!("the Porter stemmer is for English, not {}", settings.language.name());
+        return Err(Error::input(message).with_help("add stem=snowball"));
+    }
+    if let Some(stop) = call.get::<Option<String>>("stop")? {
+        settings.stop = stop_list(&stop, settings.language).map_err(|error| call.blame("stop", error))?;
+    }
+    Ok(settings)
+}
+
+fn stop_list(name: &str, language: Language) -> Result<StopList> {
+    if name.eq_ignore_ascii_case("none") {
+        return Ok(StopList::none());
+    }
+    if let Some(language) = Language::named(name) {
+        return Ok(StopList::of(language));
+    }
+    if !Path::new(name).exists() {
+        return Err(Error::input(format!("`{name}` is neither a language nor a file"))
+            .with_help(format!("give a file of words, `none`, or one of {}", Language::NAMES.join(", "))));
+    }
+    let text = textfile::read(Path::new(name))?;
+    let analyzer = Analyzer::new(Settings { language, stem: Stemming::None, stop: StopList::none() });
+    let entries = text
+        .lines()
+        .flat_map(|line| line.split_whitespace().take_while(|word| !word.starts_with(['#', '|'])));
+    let words: BTreeSet<String> =
+        entries.flat_map(|entry| analyzer.analyze(entry)).map(|token| token.normalized).collect();
+    Ok(StopList { name: name.to_owned(), words: Vec::from_iter(words).join(" ") })
+}
+
+pub(super) const ANALYZE: Command =
+    Command::new("analyze", Theme::Index, "the steps from a text to its terms", analyze)
+        .arguments(&[Param::new("TEXT", Kind::Text, "any text")])
+        .details(
+            "Gives `position token normalized stop term`, by this index's analyzer. Positions count from 0.",
+        )
+        .examples(&["analyze \"The Café's running tables\""]);
+
+fn analyze(call: &mut Call) -> Result<Value> {
+    let text = call.get::<String>("TEXT")?;
+    let tokens = call.engine()?.snapshot()?.analyzer().analyze(&text).into_iter();
+    let rows = tokens.map(|token| {
+        row![token.position, &text[token.span], token.normalized, token.term.stop, token.term.text]
+    });
+    Ok(Table::new(["position", "token", "normalized", "stop", "term"]).with_rows(rows).into())
+}

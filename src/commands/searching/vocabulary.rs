@@ -1,0 +1,121 @@
+//! `terms`, `postings` and `suggest`.
+
+use std::collections::BTreeSet;
+
+use crate::error::{Error, Result};
+use crate::index::{DocId, Snapshot, TermStats, Zone};
+use crate::interp::{Call, Command, Kind, Param, Table, Theme, Value, row};
+use crate::search::{self, Lexicon, Reading, readings};
+use crate::text::Wildcard;
+
+pub(super) const TERMS: Command =
+    Command::new("terms", Theme::Index, "the dictionary, with each term's frequencies", terms)
+        .arguments(
+            &[Param::new("PATTERN", Kind::Words, "a word, or a wildcard such as `comput*`").optional()],
+        )
+        .details(
+            "Gives `term df cf idf` in alphabetical order, stop words included. `df` counts documents, `cf` \
+         counts occurrences, and `idf` is log10(N / df). PATTERN keeps the terms that it matches, and the \
+         terms of the unstemmed words that it matches.",
+        )
+        .examples(&["load sample:shakespeare; terms c*", "crawl sample:zoo; terms | sort cf desc | top 5"]);
+
+fn terms(call: &mut Call) -> Result<Value> {
+    let snapshot = call.engine()?.searchable()?;
+    let mut terms = snapshot.terms(Zone::Text)?;
+    if let Some(pattern) = call.get::<Option<String>>("PATTERN")? {
+        let (lexicon, analyzer) = (Lexicon::of(&snapshot)?, snapshot.analyzer());
+        let mut searched = BTreeSet::new();
+        for reading in readings(analyzer, &pattern, None) {
+            searched.extend(lexicon.terms(Zone::Text, &reading)?);
+        }
+        let pattern = Wildcard::new(analyzer.normalize(&pattern));
+        terms.retain(|TermStats { term, .. }| pattern.matches(&term.text) || searched.contains(term));
+    }
+    let documents = snapshot.len() as f64;
+    let row = |TermStats { term, df, cf }| row![term.text, df, cf, (documents / df as f64).log10()];
+    Ok(Table::new(["term", "df", "cf", "idf"]).with_rows(terms.into_iter().map(row)).into())
+}
+
+pub(super) const POSTINGS: Command = Command::new(
+    "postings",
+    Theme::Index,
+    "a word's postings, or the whole inverted index",
+    postings,
+)
+.arguments(&[Param::new("WORD", Kind::Words, "analysed as in a query").optional()])
+.details(
+    "With a word, gives `id tf positions`. Positions count from 0 through the title, skip one, and go \
+             on through the body. With no word, gives `term df ids`.",
+)
+.examples(&[
+    "[\"to be or not to be\", \"to do is to be\"] | load; postings be",
+    "[\"new home sales\", \"home sales rise\"] | load; postings",
+]);
+
+fn postings(call: &mut Call) -> Result<Value> {
+    let snapshot = call.engine()?.searchable()?;
+    let Some(word) = call.get::<Option<String>>("WORD")? else { return inverted_index(call, &snapshot) };
+    let term =
+        snapshot.analyzer().term(&one_word(&snapshot, &word).map_err(|error| call.blame("WORD", error))?);
+    let mut table = Table::new(["id", "tf", "positions"]);
+    for (doc, positions) in snapshot.postings(Zone::Text, &term)? {
+        table.push(row![
+            snapshot.id(doc)?,
+            positions.len(),
+            positions.iter().map(|&at| Value::from(at)).collect::<Value>()
+        ]);
+    }
+    Ok(table.into())
+}
+
+fn inverted_index(call: &Call, snapshot: &Snapshot) -> Result<Value> {
+    // Each id is made once and shared by all the lists that hold it.
+    let ids = (0..snapshot.doc_limit()).map(|doc| snapshot.id(doc).map(Value::from));
+    let ids: Vec<Value> = ids.collect::<Result<_>>()?;
+    let mut table = Table::new(["term", "df", "ids"]);
+    for TermStats { term, df, .. } in snapshot.terms(Zone::Text)? {
+        call.monitor().proceed()?;
+        let docs = snapshot.docs(Zone::Text, &term)?;
+        table.push(row![
+            term.text,
+            df,
+            docs.iter().map(|doc: DocId| ids[doc as usize].clone()).collect::<Value>()
+        ]);
+    }
+    Ok(table.into())
+}
+
+/// `text` normalised, if it is one plain word.
+fn one_word(snapshot: &Snapshot, text: &str) -> Result<String> {
+    match readings(snapshot.analyzer(), text, None).as_slice() {
+        [Reading::Token(token)] => Ok(snapshot.analyzer().normalize(token)),
+        [_] => Err(Error::input(format!("`{text}` is a wildcard, not a word"))
+            .with_help(format!("`terms {text}` lists what it stands for"))),
+        several => Err(Error::input(format!("`{text}` is {} words, not one", several.len()))
+            .with_help(format!("`analyze \"{text}\"` shows how it is split"))),
+    }
+}
+
+pub(super) const SUGGEST: Command = Command::new(
+    "suggest",
+    Theme::Searching,
+    "the index's words that are spelt like one",
+    suggest,
+)
+.arguments(&[Param::new("WORD", Kind::Words, "a word that may be misspelt")])
+.options(&[Param::new("within", Kind::Integer(0, 9), "the most edits").default("2")])
+.details(
+    "Gives `word distance df`, nearest first and then commonest first. The words are unstemmed, and the \
+         distance is Levenshtein's.",
+)
+.examples(&["load sample:shakespeare; suggest ceasar"]);
+
+fn suggest(call: &mut Call) -> Result<Value> {
+    let snapshot = call.engine()?.searchable()?;
+    let word =
+        one_word(&snapshot, &call.get::<String>("WORD")?).map_err(|error| call.blame("WORD", error))?;
+    let suggestions = search::suggest(&snapshot, &word, call.get("within")?)?;
+    let rows = suggestions.into_iter().map(|near| row![near.word, u32::from(near.distance), near.df]);
+    Ok(Table::new(["word", "distance", "df"]).with_rows(rows).into())
+}
