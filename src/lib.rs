@@ -37,6 +37,7 @@ mod commands;
 mod shell;
 
 pub use cluster::{Classification, PageClusters};
+pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};
 pub use shell::Session;
 #[doc(hidden)]

@@ -105,7 +105,7 @@ impl Line {
         self
     }
 
-    /// Its lines, broken at blanks where they are wider than `width`.
+    /// Its lines, broken at blanks, or else after `-`, `/` or `_`, where they are wider than `width`.
     pub fn wrapped(&self, width: usize) -> Vec<Self> {
         let mut lines = Vec::new();
         for mut rest in self.0.split(|(c, _)| *c == '\n') {
@@ -115,8 +115,11 @@ impl Line {
                     break;
                 }
                 let blank = rest[..=fits].iter().rposition(|(c, _)| *c == ' ').filter(|at| *at > 0);
-                lines.push(Self(rest[..blank.unwrap_or(fits)].to_vec()));
-                rest = &rest[blank.map_or(fits, |at| at + 1)..];
+                let joint =
+                    || rest[..fits].iter().rposition(|(c, _)| "-/_".contains(*c)).map_or(fits, |at| at + 1);
+                let end = blank.unwrap_or_else(joint);
+                lines.push(Self(rest[..end].to_vec()));
+                rest = &rest[end + usize::from(blank.is_some())..];
             }
             lines.push(Self(rest.to_vec()));
         }

@@ -27,6 +27,8 @@ struct Column {
     /// The header, if the table has one, and then a cell for each row.
     cells: Vec<Line>,
     width: usize,
+    /// The narrowest that it may become. A number is never cut, but its header may be wrapped.
+    least: usize,
     is_numeric: bool,
     /// Its share of the room when there is too little.
     weight: usize,
@@ -101,7 +103,9 @@ impl Layout {
 
         let mut lines = Vec::new();
         for row in 0..rows.len() + usize::from(grid.header.is_some()) {
-            lines.extend(self.row(&columns, row));
+            lines.extend(
+                Self { wraps: self.wraps || (row == 0 && grid.header.is_some()), ..self }.row(&columns, row),
+            );
             if row == 0 && grid.header.is_some() {
                 let rules: Vec<String> = columns.iter().map(|column| "─".repeat(column.width)).collect();
                 lines.push(Line::new(&rules.join(&" ".repeat(GAP)), Some(Style::Dim)));
@@ -122,8 +126,7 @@ impl Layout {
 
     /// Narrows the widest columns, and then drops the last ones, until the rest fit. Gives the number dropped.
     fn fit(self, columns: &mut Vec<Column>) -> usize {
-        let least =
-            |column: &Column| if column.is_numeric { column.width } else { column.width.min(NARROWEST) };
+        let least = |column: &Column| column.least;
         let mut needed = 0;
         let fits = |column: &&Column| {
             needed += least(column) + GAP;
@@ -173,7 +176,9 @@ impl Column {
         let width = cells.iter().map(Line::width).max().unwrap_or(0);
         // An id is there to be copied into the next command.
         let weight = if name == Some("id") { 3 } else { 2 };
-        Ok(Self { cells, width, is_numeric: is_numeric(rows, at), weight })
+        let is_numeric = is_numeric(rows, at);
+        let figures = cells.iter().skip(name.is_some().into()).map(Line::width).filter(|_| is_numeric).max();
+        Ok(Self { least: width.min(NARROWEST).max(figures.unwrap_or(0)), cells, width, is_numeric, weight })
     }
 }
 

@@ -60,8 +60,16 @@ pub(super) fn serve(
         let count = match &searcher {
             Searcher::Find => find(&query, top, &engine, &snapshot, &mut docs),
             Searcher::Rank(script, text) => {
-                interpreter.set_variable(text, query.as_str().into());
-                rank(script, top.unwrap_or(DEFAULT_RANKED), interpreter, &mut docs)
+                let mut rank = |query: &str| {
+                    interpreter.set_variable(text, query.into());
+                    rank(script, top.unwrap_or(DEFAULT_RANKED), interpreter, &mut docs)
+                };
+                let count = rank(&query);
+                if count.is_err() {
+                    // What fails with no words at all is the fault of the options, and ends the run.
+                    rank("")?;
+                }
+                count
             }
         };
         line.clear();

@@ -11,7 +11,7 @@ use super::status_of;
 use super::stdio::Stdio;
 use super::watch::Watch;
 use crate::commands;
-use crate::error::{Error, Result, Source};
+use crate::error::{Error, ErrorKind, Result, Source};
 use crate::ingest::textfile;
 use crate::interp::Interpreter;
 use crate::syntax::{self, Declared, Parse, Script};
@@ -67,6 +67,9 @@ impl Runner {
     }
 
     fn pass_over(&mut self, error: Error) -> Result<()> {
+        if matches!(error.kind(), ErrorKind::Exit(0) | ErrorKind::ClosedOutput) && self.status != 0 {
+            return Err(Error::of(ErrorKind::Exit(self.status), "an earlier statement failed"));
+        }
         if !self.keep_going || error.ends_the_run() {
             return Err(error);
         }

@@ -19,6 +19,7 @@ use crate::output::inert;
 pub(super) const INTERRUPTED: u8 = 130;
 /// Work that has not stopped after this many presses is abandoned with the process.
 const PRESSES_TO_QUIT: u8 = 3;
+const MOST_WARNINGS: usize = 100;
 const REDRAW: Duration = Duration::from_millis(80);
 
 pub(super) struct Watch {
@@ -163,9 +164,15 @@ impl Monitor for Watch {
     }
 
     fn warn(&self, message: &str) {
-        let is_new = self.state().warnings.insert(message.to_owned());
-        if is_new {
-            self.remark("warning", message);
+        let number = {
+            let warnings = &mut self.state().warnings;
+            (warnings.len() <= MOST_WARNINGS && warnings.insert(message.to_owned())).then_some(warnings.len())
+        };
+        match number {
+            Some(..=MOST_WARNINGS) => self.remark("warning", message),
+            Some(_) => self
+                .remark("warning", &format!("only a statement's first {MOST_WARNINGS} warnings are shown")),
+            None => {}
         }
     }
 

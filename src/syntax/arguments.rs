@@ -144,7 +144,10 @@ impl Parser<'_> {
             (None, Some(Kind::Pipeline)) => {
                 self.nested(Setting { in_row: false, has_input: true, ..self.setting }, Self::operand)?
             }
-            (None, _) => self.word(&ANY_TEXT)?,
+            (None, kind) => {
+                let word = self.word(&ANY_TEXT)?;
+                self.read_as(&Param { kind: kind.unwrap_or(Kind::Text), ..ANY_TEXT }, word)?
+            }
         };
         Ok(Some(Argument { slot, value }))
     }
