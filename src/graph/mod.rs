@@ -32,9 +32,9 @@ impl LinkGraph {
         let limit = nodes.max().map_or(0, |last| last as usize + 1);
         let mut links: Vec<_> =
             links.into_iter().filter(|&(from, to)| nodes.contains(from) && nodes.contains(to)).collect();
-        let outgoing = adjacency(&mut links, limit);
-        links.iter_mut().for_each(|link| *link = (link.1, link.0));
-        let incoming = adjacency(&mut links, limit);
+        links.sort_unstable();
+        links.dedup();
+        let (outgoing, incoming) = (adjacency(&links, limit), adjacency(&reversed(&links, limit), limit));
         Self { nodes, outgoing, incoming }
     }
 
@@ -76,9 +76,20 @@ impl LinkGraph {
     }
 }
 
-fn adjacency(links: &mut Vec<(Node, Node)>, node_limit: usize) -> Csr {
-    links.sort_unstable();
-    links.dedup();
+/// Sorted links turned round, and sorted again by counting.
+fn reversed(links: &[(Node, Node)], node_limit: usize) -> Vec<(Node, Node)> {
+    let mut starts = vec![0; node_limit + 1];
+    links.iter().for_each(|&(_, to)| starts[to as usize + 1] += 1);
+    (0..node_limit).for_each(|node| starts[node + 1] += starts[node]);
+    let mut reversed = vec![(0, 0); links.len()];
+    for &(from, to) in links {
+        reversed[starts[to as usize]] = (to, from);
+        starts[to as usize] += 1;
+    }
+    reversed
+}
+
+fn adjacency(links: &[(Node, Node)], node_limit: usize) -> Csr {
     let mut rows = Csr::from_sorted_edges(links).expect("the links are sorted and distinct");
     // petgraph stops at the last node that has a link.
     while rows.node_count() < node_limit {

@@ -1,7 +1,5 @@
 //! One topic's ranking set against its judgements, and the arithmetic of each measure.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 
 /// The grade of a document that nobody judged.
@@ -22,7 +20,7 @@ pub(crate) struct Judged {
 
 impl Judged {
     /// Orders `found` as trec_eval does: by score in single precision, then by id, both descending.
-    pub fn new(found: &[(Arc<str>, f64)], grades: &HashMap<String, i32>) -> Self {
+    pub fn new(found: &[(String, f64)], grades: &HashMap<String, i32>) -> Self {
         // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
         let mut order: Vec<_> = found.iter().map(|(id, score)| (*score as f32 + 0.0, &**id)).collect();
         order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| b.1.cmp(a.1)));

@@ -41,7 +41,11 @@ const CUT: [fn(usize) -> Measure; 6] =
     [PrecisionAt, RecallAt, NdcgAt, AveragePrecisionAt, ReciprocalRankAt, SuccessAt];
 
 impl Measure {
-    /// What is reported unless others are asked for, the most quoted first.
+    /// As many as fit in a row of a terminal.
+    pub const HEADLINE: [Self; 6] =
+        [AveragePrecision, PrecisionAt(10), NdcgAt(10), ReciprocalRank, Relevant, RelevantRetrieved];
+
+    /// As many as fit on a screen, the most quoted first.
     pub const USUAL: [Self; 20] = [
         Topics,
         AveragePrecision,

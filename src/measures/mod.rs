@@ -4,8 +4,6 @@ mod judged;
 mod measure;
 mod significance;
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
@@ -15,7 +13,7 @@ pub(crate) use significance::PairedTest;
 
 /// What a system retrieved: by topic, in the order run, each document's id and score.
 /// A topic that was run and found nothing has an empty list.
-pub(crate) type Run = IndexMap<Arc<str>, Vec<(Arc<str>, f64)>>;
+pub(crate) type Run = IndexMap<String, Vec<(String, f64)>>;
 
 /// By topic, each judged document's grade: above 0 is relevant, and below 0 counts as not judged.
 pub(crate) type Judgements = IndexMap<String, HashMap<String, i32>>;

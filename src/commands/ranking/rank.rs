@@ -1,0 +1,170 @@
+//! `rank`: the documents that answer some words, best first.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use roaring::RoaringBitmap;
+
+use super::snapshot_or_warn;
+use super::vectors::{BASE, SCHEME, base};
+use crate::error::{Error, Result};
+use crate::interp::{
+    Call, Command, Documents, Input, Kind, Param, Ranking, Record, Style, Text, Theme, Value,
+};
+use crate::rank::{Expansion, Feedback, Field, Method, Ranker, Request, Scored, Scoring, Snippet};
+use crate::syntax::advice;
+
+const MODELS: Kind = Kind::Choice(&["best", "bm25", "cosine", "lm"]);
+const WEIGHT: Kind = Kind::Number(0.0, 1e6);
+
+pub(super) const RANK: Command = Command::new(
+    "rank",
+    Theme::Ranking,
+    "Rank documents by how well they answer some words",
+    rank,
+)
+.input(Input::Optional)
+.arguments(&[
+    Param::new("MODEL", MODELS, "how to score").default("best"),
+    Param::new("TEXT", Kind::Words, "plain words, in quotes; never query syntax"),
+])
+.options(&[
+    Param::new("model", MODELS, "the model, where it comes from a variable"),
+    SCHEME,
+    BASE,
+    Param::new("k1", Kind::Number(0.0, 1000.0), "bm25: how slowly repeats of a word stop counting")
+        .default("1.2"),
+    Param::new("b", Kind::FRACTION, "bm25: how far a long document is marked down").default("0.75"),
+    Param::new("mu", Kind::Number(0.001, 1e9), "lm: the weight of the collection, in words").default("1000"),
+    Param::new("weights", Kind::Value, "as {title: 10}, for title, heading, body, url and anchor"),
+    Param::new("pagerank", WEIGHT, "adds this times ln(1 + N × PageRank) to each score").default("0"),
+    Param::new("feedback", Kind::Choice(&["rm3", "rocchio"]), "add words from the first results")
+        .or(&["none"]),
+    Param::new("fb_docs", Kind::Integer(1, 1000), "how many results feedback learns from").default("10"),
+    Param::new("fb_terms", Kind::Integer(1, 1000), "how many terms it takes from them").default("20"),
+    Param::new("fb_weight", Kind::FRACTION, "their share of the new query").default("0.5"),
+])
+.details(
+    "Columns: `rank id title score snippet`, for every document that has any of the words. `best` uses \
+         fields, phrases, anchor text and the likeness of the results; `cosine`, `bm25` and `lm` are the \
+         textbook's formulas. Piped documents limit the rows, and change no score.",
+)
+.examples(&[
+    r#"load sample:insurance; rank cosine "best car insurance" | top 3"#,
+    r#"load sample:shakespeare; find NOT calpurnia | rank bm25 "brutus caesar" k1=2 weights={title: 5}"#,
+    r#"load sample:shakespeare; rank "cleopatra" feedback=rm3 fb_docs=1 | select id score"#,
+]);
+
+fn rank(call: &mut Call) -> Result<Value> {
+    ranker(call).map(table)
+}
+
+/// What a call of `rank` asks for.
+pub(in crate::commands) fn ranker(call: &Call) -> Result<Ranker> {
+    let (method, snapshot) = (method(call)?, snapshot_or_warn(call)?);
+    let request = Request::of_text(&snapshot, &call.get::<String>("TEXT")?)?;
+    let ranker = call.engine()?.ranker(&snapshot, request, &method)?;
+    match ranker.unknown_words() {
+        _ if snapshot.is_empty() => {}
+        [] if !ranker.has_words() => call.warn("the query has no words, so nothing is ranked"),
+        [] => {}
+        // An experiment would repeat this for every other topic.
+        _ if ranker.has_words() && call.is_used() => {}
+        unknown => call.warn(&unknown_words(unknown)),
+    }
+    Ok(match call.documents(&snapshot)? {
+        Some(piped) => ranker.within(&piped),
+        None => ranker,
+    })
+}
+
+fn unknown_words(words: &[String]) -> String {
+    const SHOWN: usize = 5;
+    let shown: Vec<String> = words.iter().take(SHOWN).map(|word| format!("`{word:.40}`")).collect();
+    let more =
+        if words.len() > SHOWN { format!(" or {} other words", words.len() - SHOWN) } else { String::new() };
+    format!("no document has {}{more}; `suggest WORD` finds close spellings", shown.join(", "))
+}
+
+/// `rank id title score snippet`.
+pub(super) fn table(ranker: Ranker) -> Value {
+    let ranker = Rc::new(ranker);
+    let documents = Documents::ranked(ranker.snapshot().clone(), ranker.clone());
+    let with_snippets = documents.with_column("snippet", move |hit| {
+        let Snippet { text, matches } = ranker.snippet(hit.doc)?;
+        Ok(Text::marked(text, matches.into_iter().map(|span| (span, Style::Match))).into())
+    });
+    with_snippets.into()
+}
+
+impl Ranking for Rc<Ranker> {
+    fn top(&self, k: usize) -> Result<Vec<Scored>> {
+        Ranker::top(self, k)
+    }
+
+    fn matches(&self) -> Result<Arc<RoaringBitmap>> {
+        Ok(Arc::new(self.all()?.map(|(doc, _)| doc).collect()))
+    }
+}
+
+fn method(call: &Call) -> Result<Method> {
+    let weights = weights(call).map_err(|error| call.blame("weights", error))?;
+    Ok(Method {
+        scoring: scoring(call)?,
+        weights,
+        feedback: feedback(call)?,
+        pagerank: call.get("pagerank")?,
+    })
+}
+
+fn scoring(call: &Call) -> Result<Scoring> {
+    let by_variable = call.is_given("model");
+    if by_variable && call.is_given("MODEL") {
+        return Err(call.blame("model", Error::input("the model is given twice")));
+    }
+    let model: String = call.get(if by_variable { "model" } else { "MODEL" })?;
+    // A loop over models may carry options for some of them; otherwise this is a slip.
+    for (option, owner) in
+        [("scheme", "cosine"), ("base", "cosine"), ("k1", "bm25"), ("b", "bm25"), ("mu", "lm")]
+    {
+        if model != owner && !by_variable && call.is_given(option) {
+            let error = Error::input(format!("`{option}` is an option of {owner}, not of {model}"));
+            return Err(call.blame(option, error.with_help(format!("write `rank {owner} …`"))));
+        }
+    }
+    Ok(match &*model {
+        "cosine" => Scoring::Cosine { scheme: call.get::<String>("scheme")?.parse()?, base: base(call)? },
+        "bm25" => Scoring::Bm25 { k1: call.get("k1")?, b: call.get("b")? },
+        "lm" => Scoring::Lm { mu: call.get("mu")? },
+        _ => Scoring::Best,
+    })
+}
+
+fn weights(call: &Call) -> Result<Vec<(Field, f64)>> {
+    let Some(record) = call.get::<Option<Record>>("weights")? else { return Ok(Vec::new()) };
+    let weight = |name: &str, value: &Value| {
+        let field = Field::ALL.into_iter().find(|field| field.name().eq_ignore_ascii_case(name));
+        let field = field.ok_or_else(|| {
+            let fields = Field::ALL.map(Field::name);
+            Error::input(format!("there is no field `{name}`")).with_help(advice(name, "fields", &fields))
+        })?;
+        Param::new(field.name(), WEIGHT, "").read(&value.to_text()?)?;
+        Ok((field, value.as_number().ok_or_else(|| value.mismatch("a number"))?))
+    };
+    record.iter().map(|(name, value)| weight(name, value)).collect()
+}
+
+fn feedback(call: &Call) -> Result<Option<Feedback>> {
+    let expansion = match call.get::<Option<String>>("feedback")?.as_deref() {
+        Some("rm3") => Expansion::Rm3,
+        Some("rocchio") => Expansion::Rocchio,
+        Some(_) => return Ok(None),
+        None => {
+            let idle = ["fb_docs", "fb_terms", "fb_weight"].into_iter().find(|option| call.is_given(option));
+            let error = |option| Error::input(format!("`{option}` needs feedback=rm3 or feedback=rocchio"));
+            return idle.map_or(Ok(None), |option| Err(call.blame(option, error(option))));
+        }
+    };
+    let (docs, terms, weight) = (call.get("fb_docs")?, call.get("fb_terms")?, call.get("fb_weight")?);
+    Ok(Some(Feedback { expansion, docs, terms, weight }))
+}
