@@ -6,5 +6,7 @@ pub(crate) mod loading;
 pub(crate) mod ranking;
 mod searching;
 mod store;
+#[cfg(test)]
+mod tests;
 
 pub use store::Engine;

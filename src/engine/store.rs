@@ -33,6 +33,11 @@ impl Engine {
         Self { monitor, ..self }
     }
 
+    #[cfg(test)]
+    pub(crate) fn with_memory_budget(self, memory_budget: usize) -> Self {
+        Self { memory_budget, ..self }
+    }
+
     /// Moves on to what other processes have committed. Until then the engine answers as before.
     pub fn sync(&self) -> Result<()> {
         let mut index = self.index();

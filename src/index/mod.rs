@@ -20,6 +20,8 @@ mod segment_file;
 mod segment_writer;
 mod snapshot;
 mod stats;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 mod writer;
 mod zone;
