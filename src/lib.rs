@@ -38,6 +38,7 @@ mod shell;
 
 pub use cluster::{Classification, PageClusters};
 pub use engine::Engine;
+pub use engine::ranking::{Model, Ranked};
 pub use error::{Error, ErrorKind, Result};
 pub use shell::Session;
 #[doc(hidden)]

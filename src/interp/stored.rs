@@ -37,6 +37,10 @@ pub(super) fn stored_column(
             Ok(url.as_ref().and_then(url::Url::host_str).into())
         }),
         "length" => cell(|snapshot, doc| Ok(snapshot.stats(doc)?.length.into())),
+        "pagerank" => {
+            let scores = engine.pagerank_scores(snapshot)?;
+            Some(Rc::new(move |hit| Ok(scores.get(hit.doc as usize).copied().into())))
+        }
         _ => {
             let holder = snapshot.live().iter().map(has_it).find(|found| !matches!(found, Ok(false)));
             holder.transpose()?.map(|_| loaded_column(name, snapshot))
