@@ -1,7 +1,9 @@
 //! One spelling for each URL, so that a page has one id however it is linked.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
+use percent_encoding::percent_decode;
 use url::{Position, Url};
 
 /// The longest URL accepted, in bytes. Servers refuse longer request lines.
@@ -108,6 +110,14 @@ fn respell_escapes(text: &str) -> String {
         spelled.push_str(rest);
     }
     spelled
+}
+
+/// Part of a URL with its escapes decoded.
+pub(super) fn unescaped(part: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(part) {
+        Ok(plain) if memchr::memchr(b'%', part).is_none() => plain.into(),
+        _ => percent_decode(part).decode_utf8_lossy(),
+    }
 }
 
 /// A URL prepared for resolving the many links of one page.

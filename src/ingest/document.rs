@@ -35,8 +35,10 @@ impl Document {
     pub(crate) fn weight(&self) -> usize {
         let links: usize = self.links.iter().map(|link| size_of::<Link>() + link.to.len()).sum();
         let columns: usize = self.meta.columns.values().map(weight_of).sum();
-        let texts =
-            self.id.len() + self.title.len() + self.text.len() + self.html.as_ref().map_or(0, String::len);
+        let texts = self.id.len()
+            + self.title.len()
+            + self.text.len()
+            + self.html.as_ref().map_or(0, String::capacity);
         size_of::<Self>() + texts + links + columns
     }
 }

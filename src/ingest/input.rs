@@ -64,6 +64,12 @@ impl Input {
         Self { head: Cursor::new(head), rest, failure }
     }
 
+    /// The whole input, which must fit in [`MAX_RECORD`].
+    pub(super) fn into_bytes(mut self) -> io::Result<Vec<u8>> {
+        let head = std::mem::take(&mut self.head).into_inner();
+        read_after(head, self)
+    }
+
     pub(super) fn head(&self) -> &[u8] {
         self.head.get_ref()
     }
@@ -86,8 +92,11 @@ impl Read for Input {
 
 /// All of `source`, which must fit in [`MAX_RECORD`].
 pub(super) fn read_whole(source: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    source.take(MAX_RECORD as u64 + 1).read_to_end(&mut bytes)?;
+    read_after(Vec::new(), source)
+}
+
+fn read_after(mut bytes: Vec<u8>, source: impl Read) -> io::Result<Vec<u8>> {
+    source.take((MAX_RECORD + 1 - bytes.len()) as u64).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_RECORD { Err(too_large("it")) } else { Ok(bytes) }
 }
 

@@ -6,8 +6,8 @@ use encoding_rs::Encoding;
 use serde_json::Value;
 
 use super::load::{self, Header};
-use super::records::columns::Types;
 use super::records::csv::Layout;
+use super::records::types::Types;
 use super::records::{self, json};
 use super::textfile;
 use crate::error::Result;

@@ -50,10 +50,10 @@ pub(super) fn binary_kind(head: &[u8]) -> Option<&'static str> {
     if head.get(257..262) == Some(b"ustar") && head.contains(&0) {
         return Some("a tar archive; unpack it");
     }
-    // Text has the odd stray control character; in packed or random bytes they are one in ten.
-    let sample = &head[..head.len().min(4096)];
+    // Text has the odd stray control character; in packed or random bytes they are one in twelve.
+    let sample = &head[..head.len().min(1024)];
     let controls = sample.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count();
-    (controls * 50 > sample.len() && wide_encoding(head).is_none()).then_some("a binary file, not text")
+    (controls * 32 > sample.len() && wide_encoding(head).is_none()).then_some("a binary file, not text")
 }
 
 fn wide_encoding(head: &[u8]) -> Option<&'static Encoding> {

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::ingest::html::{Filter, Selector};
 use crate::ingest::load::{ColumnNames, Format, Options};
 use crate::interp::{Call, Command, Input, Kind, Param, Theme, Value, record};
+use crate::text::counted;
 
 const SELECTOR: Kind = Kind::Checked(|css| Selector::parse(css).map(drop));
 
@@ -77,7 +78,7 @@ fn material(call: &Call) -> Result<Material> {
 }
 
 fn summary(loaded: &Loaded) -> String {
-    let mut summary = format!("loaded {}", super::documents(loaded.indexed));
+    let mut summary = format!("loaded {}", counted(loaded.indexed, "document"));
     if loaded.replaced > 0 {
         summary += &format!(", replacing {}", loaded.replaced);
     }

@@ -33,7 +33,3 @@ fn header(call: &Call) -> Result<Header> {
         Some(false) => Header::Absent,
     })
 }
-
-fn documents(count: u64) -> String {
-    format!("{count} document{}", if count == 1 { "" } else { "s" })
-}

@@ -11,6 +11,7 @@ use crate::index::{Added, Snapshot, Writer};
 use crate::ingest::Document;
 use crate::ingest::load::{Catalog, Loader, Odometer, Options, Report};
 use crate::monitor::{Progress, Unit};
+use crate::text::counted;
 
 /// Documents cross between the threads in batches of about this many bytes, a few at a time,
 /// so that neither waking a thread nor the queue's memory counts for much.
@@ -93,7 +94,7 @@ impl Engine {
                 for document in &batch {
                     loaded.add(document, writer, &before)?;
                 }
-                let (done, detail) = (odometer.get(), format!("{} documents", loaded.indexed));
+                let (done, detail) = (odometer.get(), counted(loaded.indexed, "document"));
                 let total = Some(total_bytes).filter(|&total| total >= done.max(1));
                 monitor.progress(Progress {
                     task: "loading",

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use percent_encoding::percent_decode;
 use url::Url;
 
 use super::prose::Prose;
@@ -83,7 +82,7 @@ impl Links {
         let base = declared.or_else(|| url.cloned());
         page.canonical = self.canonical.and_then(|href| address::resolve(base.as_ref(), &href).ok());
         let base = base.map(Base::new);
-        let strings = String::from_utf8_lossy(&self.strings);
+        let strings = str::from_utf8(&self.strings).unwrap_or_default();
         let mut target_bytes = 0;
         page.document.links.reserve(self.written.len());
         for link in &self.written {
@@ -116,7 +115,7 @@ impl Links {
 
 /// Names and the fragments that point at them are both kept unescaped, so that they compare equal.
 pub(super) fn fragment_name(written: &[u8]) -> String {
-    percent_decode(written).decode_utf8_lossy().into_owned()
+    address::unescaped(written).into_owned()
 }
 
 fn anchor(text: &str, range: &Range<usize>, alt: &[u8]) -> String {
@@ -128,5 +127,5 @@ fn anchor(text: &str, range: &Range<usize>, alt: &[u8]) -> String {
     if kept.len() < words.len() {
         kept = kept.rsplit_once([' ', '\n']).map_or(kept, |(whole_words, _)| whole_words);
     }
-    kept.replace('\n', " ")
+    if kept.contains('\n') { kept.replace('\n', " ") } else { kept.to_owned() }
 }

@@ -11,7 +11,7 @@ use crate::ingest::textfile::TextReader;
 pub(super) enum Fields {
     /// As they stand on the line.
     Bare(Vec<String>),
-    /// The topic, the document, and the columns asked for.
+    /// The topic, the document, and the columns asked for where there are such.
     Named { topic: String, id: String, values: [Option<String>; 2] },
 }
 
@@ -72,7 +72,13 @@ fn named(Record { line, value }: Record, wanted: [&[&str]; 2]) -> Result<(u64, F
     let topic =
         get(TOPIC).or_else(|| get(&["query"])).ok_or_else(|| Fault::new(line, "it names no topic"))?;
     let id = get(ID).ok_or_else(|| Fault::new(line, "it names no document"))?;
-    Ok((line, Fields::Named { topic, id, values: wanted.map(get) }))
+    let value = |names| {
+        columns::find(&fields, names).map(|key| match &fields[key] {
+            Value::Bool(flag) => u8::from(*flag).to_string(),
+            other => as_id(other).unwrap_or_default(),
+        })
+    };
+    Ok((line, Fields::Named { topic, id, values: wanted.map(value) }))
 }
 
 /// A number, perhaps with a spreadsheet's decimal comma.

@@ -38,6 +38,10 @@ pub(crate) fn qrels(path: &Path, monitor: &dyn Monitor) -> Result<Vec<Judgement>
         _ => None,
     });
     let shape = Shape::of(&bare.collect::<Vec<_>>());
+    if lines.iter().any(|line| matches!(line, Ok((_, Fields::Named { values: [None, _], .. })))) {
+        monitor
+            .warn(&format!("{}: a line with no `relevance` or `score` counts as relevant", path.display()));
+    }
     let judge = |(line, fields)| shape.judgement(fields).map_err(|cause| Fault::new(line, cause));
     let judgements = records::gather(lines.into_iter().map(|line| line.and_then(judge)), path, monitor)?;
     if judgements.is_empty() {

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
+use crate::ingest::records::cells::{Row, Rows};
 use crate::ingest::records::columns::{self, TOPIC, as_id};
 use crate::ingest::records::csv::{Header, Layout};
 use crate::ingest::records::{self, Fault, Record, Records, excerpt, json, smart, trec};
@@ -68,43 +69,56 @@ fn records(text: &mut TextReader) -> Records<'_> {
     if has(TEXT) || has(&["title"]) && (has(ID) || has(TOPIC)) {
         return layout.records(text);
     }
-    let separator = separator(start);
-    let lines = records::filled_lines(text).map(move |record| {
-        let Record { line, value } = record?;
-        let (Some(separator), Some(written)) = (separator, value.as_str()) else {
-            return Ok(Record { line, value });
+    match separator(start) {
+        Some(separator) => ids_and_queries(text, separator),
+        None => records::filled_lines(text),
+    }
+}
+
+/// Spreadsheets part an id from its query with a delimiter, and may quote; people use a colon or a blank.
+fn ids_and_queries(text: &mut TextReader, separator: char) -> Records<'_> {
+    let rows: Box<dyn Iterator<Item = _>> = if matches!(separator, ':' | ' ') {
+        let split = move |(line, text): (u64, String)| Row {
+            line,
+            cells: text.trim().splitn(2, separator).map(Into::into).collect(),
         };
-        let (id, text) = split_id(written, separator).ok_or_else(|| {
-            Fault::new(line, format!("expected an id and a query, found {}", excerpt(written)))
-        })?;
-        Ok(Record { line, value: json!({ "id": id, "text": unquoted(text) }) })
-    });
-    Box::new(lines)
+        Box::new(records::lines(text).map(move |line| line.map(split)))
+    } else {
+        Box::new(Rows::new(records::lines(text), separator))
+    };
+    Box::new(rows.filter(|row| !matches!(row, Ok(row) if row.width() == 0)).map(move |row| {
+        let Row { line, cells } = row?;
+        // Few people quote a query because it holds a comma.
+        let glue = if separator.is_whitespace() { " ".to_owned() } else { format!("{separator} ") };
+        let words: Vec<&str> =
+            cells.iter().skip(1).map(String::as_str).filter(|cell| !cell.is_empty()).collect();
+        if !is_id(&cells[0], separator) || cells.len() == 1 {
+            return Err(Fault::new(
+                line,
+                format!("expected an id and a query, found {}", excerpt(&cells.join(&glue))),
+            ));
+        }
+        Ok(Record { line, value: json!({ "id": cells[0].trim_end_matches('.'), "text": words.join(&glue) }) })
+    }))
 }
 
 /// What parts the id from the query on most lines, if they have ids.
 fn separator(start: &str) -> Option<char> {
-    let lines: Vec<&str> = start.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let lines: Vec<&str> = start.lines().filter(|line| !line.trim().is_empty()).collect();
     ['\t', ';', ',', ':', ' '].into_iter().find(|&separator| {
-        lines.iter().filter(|line| split_id(line, separator).is_some()).count() * 2 > lines.len()
+        let has_id = |line: &&&str| {
+            line.trim_start_matches(' ')
+                .split_once(separator)
+                .is_some_and(|(id, _)| is_id(id.trim(), separator))
+        };
+        lines.iter().filter(has_id).count() * 2 > lines.len()
     })
 }
 
 /// Before a tab stands any id. Before other separators it needs a digit, or it is just the first word.
-fn split_id(line: &str, separator: char) -> Option<(&str, &str)> {
-    let (id, text) = line.split_once(separator)?;
-    let id = id.trim().trim_matches('"');
-    let is_id = separator == '\t' || !id.contains([' ', '\t']) && id.contains(|c: char| c.is_ascii_digit());
-    is_id.then(|| (id.trim_end_matches('.'), text.trim_matches([separator, ' '])))
-}
-
-/// A spreadsheet quotes a cell that holds a delimiter, and doubles the quotes inside.
-fn unquoted(text: &str) -> String {
-    let inside = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    match inside.filter(|inside| !inside.replace("\"\"", "").contains('"')) {
-        Some(inside) => inside.replace("\"\"", "\""),
-        None => text.to_owned(),
-    }
+fn is_id(word: &str, separator: char) -> bool {
+    let has_digit = word.contains(|c: char| c.is_ascii_digit());
+    !word.is_empty() && !word.contains([' ', '\t']) && (separator == '\t' || has_digit)
 }
 
 /// The id is left empty if there is none.

@@ -10,9 +10,10 @@ use super::mirror::{self, Mirror};
 use super::{Header, Loader, archive};
 use crate::error::{Error, Result};
 use crate::ingest::charset::{self, Hints};
-use crate::ingest::input::{self, Input, Odometer};
-use crate::ingest::records::columns::{self, ID, TEXT, Types};
+use crate::ingest::input::{Input, Odometer};
+use crate::ingest::records::columns::{self, ID, TEXT};
 use crate::ingest::records::csv::Layout;
+use crate::ingest::records::types::Types;
 use crate::ingest::records::{self, Records, json, smart, trec};
 use crate::ingest::textfile::TextReader;
 use crate::ingest::{Document, html};
@@ -133,15 +134,13 @@ fn starts_with_document_columns(start: &str) -> bool {
 }
 
 fn read_html(loader: &mut Loader<'_>, Source { input, file, catalog }: Source<'_>) -> Result<()> {
-    let bytes = input::read_whole(input).map_err(|cause| Error::io("read", &file.path, &cause))?;
+    let bytes = input.into_bytes().map_err(|cause| Error::io("read", &file.path, &cause))?;
     let source = charset::decode_html(bytes, Hints { forced: loader.options.encoding, content_type: None });
     let mut document =
         loader.parse_page(source, mirror::url_of(&file.full_path).as_ref(), file.id()).document;
     let mirror = Mirror { catalog, page: file };
     document.links.iter_mut().for_each(|link| mirror.rewrite(&mut link.to));
-    (document.id, document.url) = (file.id().to_owned(), None);
-    document.meta.file = Some(file.full_path.to_string());
-    loader.emit(document)
+    loader.emit_file(file, document)
 }
 
 fn read_text(loader: &mut Loader<'_>, Source { input, file, .. }: Source<'_>) -> Result<()> {
@@ -150,9 +149,7 @@ fn read_text(loader: &mut Loader<'_>, Source { input, file, .. }: Source<'_>) ->
         Error::io("read", &file.path, &cause).with_help("if each line is a document, add format=lines")
     })?;
     loader.remark_on_encoding(&file.path, &text);
-    let mut document = Document::plain(file.id(), &content);
-    document.meta.file = Some(file.full_path.to_string());
-    loader.emit(document)
+    loader.emit_file(file, Document::plain(file.id(), &content))
 }
 
 fn read_table(loader: &mut Loader<'_>, Source { input, file, .. }: Source<'_>) -> Result<()> {
@@ -194,6 +191,16 @@ impl Loader<'_> {
         if let Some(doubt) = text.doubt() {
             self.report.remark(path.display(), doubt);
         }
+    }
+
+    /// Delivers the one document of a page or a text file.
+    fn emit_file(&mut self, file: &File, mut document: Document) -> Result<()> {
+        if file.is_named && document.text.is_empty() && document.tags.is_empty() {
+            self.report.remark(file.path.display(), "is empty");
+        }
+        (document.id, document.url) = (file.id().to_owned(), None);
+        document.meta.file = Some(file.full_path.to_string());
+        self.emit(document)
     }
 
     pub(super) fn parse_page(&mut self, source: String, url: Option<&url::Url>, name: &str) -> html::Page {

@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 use super::{Loader, mirror};
 use crate::error::{Error, Result};
 use crate::ingest::document::tidy_lines;
-use crate::ingest::records::columns::{self, ID, TEXT, TITLE, Types, as_id};
+use crate::ingest::records::columns::{self, ID, TEXT, TITLE, as_id};
+use crate::ingest::records::types::Types;
 use crate::ingest::records::{Fault, Record, Records};
 use crate::ingest::{Document, Link, address};
 

@@ -1,11 +1,13 @@
 //! Links between the files of a folder, which may be a site as wget or a browser saved it.
 
+use std::borrow::Cow;
 use std::path::Path;
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use url::Url;
 
 use super::catalog::{Catalog, File};
+use crate::ingest::address::unescaped;
 
 const FILE_SCHEME: &str = "file://";
 
@@ -20,9 +22,9 @@ pub(super) fn url_of(full_path: &str) -> Option<Url> {
 }
 
 /// The path of a link that [`url_of`] resolved to a file, with its query if it has one.
-pub(super) fn path_of(target: &str) -> Option<std::borrow::Cow<'_, str>> {
+pub(super) fn path_of(target: &str) -> Option<Cow<'_, str>> {
     let path = target.strip_prefix(FILE_SCHEME).filter(|path| path.starts_with('/'))?;
-    Some(percent_decode_str(path).decode_utf8_lossy())
+    Some(unescaped(path.as_bytes()))
 }
 
 /// Whether `target`, which is no document, is nonetheless on disk: a picture, say, or a PDF.
@@ -41,7 +43,7 @@ impl Mirror<'_> {
     pub fn rewrite(&self, target: &mut String) {
         let id = match path_of(target) {
             Some(path) => Some(self.id_of_path(&path)),
-            None => self.id_of_url(target),
+            None => self.id_of_url(target).map(Cow::from),
         };
         if let Some(id) = id {
             target.clear();
@@ -49,7 +51,7 @@ impl Mirror<'_> {
         }
     }
 
-    fn id_of_path(&self, path: &str) -> String {
+    fn id_of_path(&self, path: &str) -> Cow<'_, str> {
         let folder = self.page.folder();
         // A link from the site's root: that root is the loaded folder, or one inside or above it.
         let from_a_root = || {
@@ -60,7 +62,7 @@ impl Mirror<'_> {
         if let Some(id) =
             self.find(path).or_else(|| if path.starts_with(folder) { None } else { from_a_root() })
         {
-            return id.to_owned();
+            return id.into();
         }
         // Not among the files, so it gets the id that it would have if it were loaded later.
         let path = path.split('?').next().unwrap_or(path);
@@ -75,15 +77,15 @@ impl Mirror<'_> {
             }
             inside => [inside.unwrap_or(path), index].concat(),
         }
+        .into()
     }
 
     /// wget keeps each host's pages in a folder named after it.
-    fn id_of_url(&self, url: &str) -> Option<String> {
-        let host_and_path = percent_decode_str(url.split_once("://")?.1).decode_utf8_lossy();
+    fn id_of_url(&self, url: &str) -> Option<&str> {
+        let host_and_path = unescaped(url.split_once("://")?.1.as_bytes());
         let host = host_and_path.split('/').next()?;
         let around = self.page.full_path.rfind(&format!("/{host}/")).map(|at| &self.page.full_path[..=at]);
-        let found = self.find(&[around.unwrap_or(self.page.folder()), &host_and_path].concat())?;
-        Some(found.to_owned())
+        self.find(&[around.unwrap_or(self.page.folder()), &host_and_path].concat())
     }
 
     /// The file that a server would give for `path`, or that wget would have saved it as.

@@ -18,7 +18,7 @@ use super::html::Filter;
 use super::input::Input;
 pub(crate) use super::input::Odometer;
 pub(crate) use super::records::csv::Header;
-use super::records::{Fault, Record};
+use super::records::{Fault, json};
 use super::textfile;
 use crate::error::{Error, ErrorKind, Result};
 use crate::monitor::Monitor;
@@ -88,7 +88,7 @@ impl<'a> Loader<'a> {
         if values.is_empty() {
             return Ok(self.report);
         }
-        let records = (1..).zip(values).map(|(line, value)| Ok(Record { line, value }));
+        let records = (1..).zip(values).map(|(line, value)| json::record(line, value));
         self.read_records(Box::new(records), Path::new("piped input"), mapping::Typing::AsGiven)?;
         self.report.require_documents()
     }

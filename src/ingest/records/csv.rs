@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::cells::{Row, Rows};
 use super::columns::is_known;
-use super::{Fault, Record, Records};
+use super::{Fault, Record, Records, excerpt};
 use crate::ingest::textfile::TextReader;
 
 /// In order of preference: a tab is never there by chance, and a comma often is.
@@ -92,6 +92,9 @@ impl Layout {
 
     fn record(&self, row: Row) -> Result<Record, Fault> {
         let (width, expected) = (row.width(), self.names.len());
+        if row.cells.len() == 1 && expected > 1 {
+            return Err(Fault::new(row.line, format!("{} is no row of the table", excerpt(&row.cells[0]))));
+        }
         if width > expected {
             let cause =
                 format!("{width} cells under {expected} columns; quote a cell that holds the delimiter");

@@ -42,22 +42,29 @@ fn has_one_value_a_line(start: &str) -> bool {
 }
 
 fn parse(line: u64, json: &str) -> Result<Record, Fault> {
-    let too_deep = || Fault::new(line, format!("the JSON is nested more than {MAX_NESTING} deep"));
     match serde_json::from_str(json).or_else(|cause| serde_json::from_str(&repaired(json)).map_err(|_| cause))
     {
-        Ok(value) if nesting(&value) > MAX_NESTING => Err(too_deep()),
-        Ok(value) => Ok(Record { line, value }),
+        Ok(value) => record(line, value),
         Err(cause) if cause.is_eof() => Err(Fault::new(line, "the JSON is cut short")),
         Err(cause) => {
             let message = cause.to_string();
             let what = message.split(" at line ").next().unwrap_or_default();
             if what.starts_with("recursion limit") {
-                return Err(too_deep());
+                return Err(too_deep(line));
             }
             let line = line + cause.line().saturating_sub(1) as u64;
             Err(Fault::new(line, format!("not valid JSON: {what} at column {}", cause.column())))
         }
     }
+}
+
+/// A value as a record, if it is shallow enough to be stored and read back.
+pub(in crate::ingest) fn record(line: u64, value: Value) -> Result<Record, Fault> {
+    if nesting(&value) > MAX_NESTING { Err(too_deep(line)) } else { Ok(Record { line, value }) }
+}
+
+fn too_deep(line: u64) -> Fault {
+    Fault::new(line, format!("the record is nested more than {MAX_NESTING} deep"))
 }
 
 fn nesting(value: &Value) -> usize {
@@ -69,9 +76,11 @@ fn nesting(value: &Value) -> usize {
 }
 
 /// Python writes `NaN` for a missing number, and half a surrogate pair where it cut an emoji in two.
+/// People leave a comma before a closing bracket.
 fn repaired(json: &str) -> String {
-    static TOKEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity"#).expect("a valid pattern"));
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity|,\s*[}\]]"#).expect("a valid pattern")
+    });
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\\\")
             .expect("a valid pattern")
@@ -79,6 +88,7 @@ fn repaired(json: &str) -> String {
     let mend = |escape: &Captures| escape.get(1).map_or(&escape[0], |_| "\u{FFFD}").to_owned();
     let repair = |token: &Captures| match &token[0] {
         string if string.starts_with('"') => ESCAPE.replace_all(string, mend).into_owned(),
+        comma if comma.starts_with(',') => comma[1..].to_owned(),
         _ => "null".to_owned(),
     };
     TOKEN.replace_all(json, repair).into_owned()

@@ -7,6 +7,7 @@ pub(super) mod csv;
 pub(super) mod json;
 pub(super) mod smart;
 pub(super) mod trec;
+pub(super) mod types;
 
 use std::io;
 use std::path::Path;

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::reader;
-use crate::ingest::records::columns::Types;
 use crate::ingest::records::csv::{Header, Layout};
+use crate::ingest::records::types::Types;
 use crate::ingest::records::{Records, json, smart, trec};
 use crate::ingest::textfile::TextReader;
 
@@ -63,7 +63,7 @@ fn whatever_the_csv_crate_writes_reads_back() {
 #[test]
 fn a_stray_quote_or_cell_costs_only_its_row() {
     let found = read(table, "id,text\n1,\"open\n2,fine\n3,a,b\n4,\"Hi\" she said\n5\n");
-    let expected = json!([2, {"id": "2", "text": "fine"}, 4, {"id": "4", "text": "\"Hi\" she said"}, {"id": "5", "text": null}]);
+    let expected = json!([2, {"id": "2", "text": "fine"}, 4, {"id": "4", "text": "\"Hi\" she said"}, 6]);
     assert_eq!(found, expected);
 }
 
@@ -111,9 +111,22 @@ fn a_column_becomes_numbers_only_if_no_digit_is_lost() {
         json!([-3, 9.5, 1e-7, null, 0.1 + 0.2])
     );
     assert_eq!(typed("n", &["1,5", "2"]), json!([1.5, 2]));
+    for thousands in [["1,234.5", "2,000"], ["1.234,5", "2.000"], ["1\u{a0}234,5", "2000"]] {
+        assert_eq!(typed("n", &thousands), json!([1234.5, 2000]));
+    }
     assert_eq!(typed("n", &["TRUE", "false"]), json!([true, false]));
-    for kept in ["007", "+45", "9007199254740993", "0.12345678901234567890123", "1e999", "inf", "1,500", "x"]
-    {
+    for kept in [
+        "007",
+        "+45",
+        "9007199254740993",
+        "0.12345678901234567890123",
+        "1e999",
+        "inf",
+        "1,500",
+        "10.100.200.250",
+        "1,2,3",
+        "x",
+    ] {
         assert_eq!(typed("n", &["1", kept]), json!(["1", kept]));
     }
     assert_eq!(typed("ID", &["1"]), json!(["1"]));
@@ -153,7 +166,7 @@ fn bad_json_is_named_by_its_line_and_the_rest_is_read() {
 
 #[test]
 fn what_python_writes_is_json_enough() {
-    let found = read(json::records, r#"{"a": NaN, "b": "NaN \ud83d \\ud83d \ud83d\ude00"}"#);
+    let found = read(json::records, r#"{"a": NaN, "b": "NaN \ud83d \\ud83d \ud83d\ude00",}"#);
     assert_eq!(found, json!([{"a": null, "b": "NaN \u{FFFD} \\ud83d 😀"}]));
 }
 
