@@ -45,8 +45,8 @@ fn parse(text: &str) -> Result<Query> {
 }
 
 impl DerivedFields for Engine {
-    fn anchors(&self, _snapshot: &Arc<Snapshot>) -> Result<Arc<Snapshot>> {
-        Err(Error::input("anchor text is not indexed"))
+    fn anchors(&self, snapshot: &Arc<Snapshot>) -> Result<Arc<Snapshot>> {
+        Engine::anchors(self, snapshot)
     }
 
     fn cluster(&self, _snapshot: &Arc<Snapshot>, _number: i32) -> Result<RoaringBitmap> {
