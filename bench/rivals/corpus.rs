@@ -1,0 +1,57 @@
+//! Corpora as JSON Lines.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+const VOCABULARY: usize = 500_000;
+const WORDS_PER_DOCUMENT: usize = 200;
+
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    pub id: String,
+    pub title: String,
+    pub text: String,
+}
+
+pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<Record>>> {
+    Ok(BufReader::new(File::open(path)?).lines().map(|line| Ok(serde_json::from_str(&line?)?)))
+}
+
+/// Documents whose words follow Zipf's law with exponent 1. Common words are short, as in real text.
+pub fn write_zipf(documents: usize, out: &Path) -> Result<()> {
+    let words: Vec<String> = (0..VOCABULARY).map(spell).collect();
+    let mut total = 0.0;
+    let cumulative: Vec<f64> = (1..=VOCABULARY)
+        .map(|rank| {
+            total += 1.0 / rank as f64;
+            total
+        })
+        .collect();
+    let (mut random, mut out) = (fastrand::Rng::with_seed(7), BufWriter::new(File::create(out)?));
+    for id in 0..documents {
+        let mut word = |_| {
+            let draw = random.f64() * total;
+            words[cumulative.partition_point(|&sum| sum < draw)].as_str()
+        };
+        let text = (0..WORDS_PER_DOCUMENT).map(&mut word).collect::<Vec<_>>().join(" ");
+        serde_json::to_writer(&mut out, &Record { id: id.to_string(), title: String::new(), text })?;
+        out.write_all(b"\n")?;
+    }
+    Ok(out.flush()?)
+}
+
+fn spell(mut rank: usize) -> String {
+    let mut word = String::new();
+    loop {
+        word.extend([b"bdfgklmprtvz"[rank % 12], b"aiou"[rank / 12 % 4]].map(char::from));
+        rank /= 48;
+        if rank == 0 {
+            return word + "x";
+        }
+    }
+}

@@ -1,0 +1,219 @@
+"""Indexing, Boolean queries, phrases, BM25, start-up and scale, beside tantivy and SQLite's FTS5.
+
+usage: search.py [site] [shell] [scale]     all three if none is named
+"""
+
+import json
+import random
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+from harness import JDK_SITE, ROOT, Command, Run, measure, median_run, need, report, script, value, wiq, work
+
+BATCH = 100_000
+SMALL, LARGE = 100_000, 1_000_000
+LEAST_AGREEMENT = {"phrases": 0.97, "BM25 top 10": 0.7}
+
+
+@cache
+def rivals() -> Path:
+    command = [
+        "cargo",
+        "build",
+        "--quiet",
+        "--release",
+        "--benches",
+        "--message-format=json-render-diagnostics",
+    ]
+    built = subprocess.run(command, cwd=ROOT / "bench", check=True, stdout=subprocess.PIPE, text=True)
+    return Path(
+        [path for line in built.stdout.splitlines() if (path := json.loads(line).get("executable"))][0]
+    )
+
+
+@cache
+def site_corpus() -> Path:
+    """The JDK site's titles and text, so that no side is timed on HTML."""
+    folder = work("search-corpus")
+    site, corpus = need(JDK_SITE, "openjdk-17-doc"), folder / "corpus.jsonl"
+    script(folder / "pages", f"load '{site}/**/*.html'; export jsonl '{folder}/pages.jsonl'")
+    with (folder / "pages.jsonl").open() as pages, corpus.open("w") as out:
+        for page in map(json.loads, pages):
+            print(
+                json.dumps({name: page[name] for name in ["id", "title", "text"]}, ensure_ascii=False),
+                file=out,
+            )
+    return corpus
+
+
+def emptied(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    return folder
+
+
+def index_both(corpus: Path, folder: Path, rounds: int) -> tuple[Run, Run]:
+    ours = median_run(rounds, lambda: script(emptied(folder / "wiq"), f"load '{corpus}'"))
+    theirs = median_run(rounds, lambda: measure([rivals(), "index", corpus, emptied(folder / "tantivy")]))
+    return ours, theirs
+
+
+def race(title: str, corpus: Path, folder: Path) -> None:
+    lines = measure([rivals(), "race", corpus, folder / "wiq", folder / "tantivy"]).stdout.splitlines()
+    rows = []
+    for row in map(json.loads, lines):
+        name, ours, theirs = row["workload"], row["wiq_us"], row["tantivy_us"]
+        if row["agreement"] < LEAST_AGREEMENT.get(name, 0.995):
+            sys.exit(f"the engines' answers differ: {row}")
+        rows.append([name, row["queries"], ours, theirs, theirs / ours, f"{row['agreement']:.1%}"])
+    report(title, ["work", "queries", "wiq µs", "tantivy µs", "times faster", "same answers"], rows)
+
+
+def site() -> None:
+    corpus, folder = site_corpus(), work("search-site")
+    ours, theirs = index_both(corpus, folder, 3)
+    stats = value(folder / "wiq", "stats")
+    postings, rest = stats["postings_bytes"] / 1e6, (stats["bytes"] - stats["postings_bytes"]) / 1e6
+    files = (folder / "tantivy").iterdir()
+    their_postings = (
+        sum(file.stat().st_size for file in files if file.suffix in {".term", ".idx", ".pos"}) / 1e6
+    )
+    report(
+        f"Indexing the JDK site's text ({stats['documents']} documents, {corpus.stat().st_size / 1e6:.0f} MB)",
+        ["", "wiq", "tantivy", "wiq / tantivy"],
+        [
+            ["CPU seconds", ours.cpu, theirs.cpu, ours.cpu / theirs.cpu],
+            ["dictionary, postings and positions, MB", postings, their_postings, postings / their_postings],
+            ["stored text, vectors, unstemmed words, MB", rest, "", ""],
+        ],
+    )
+    race("Queries on the JDK site", corpus, folder)
+
+
+def scale() -> None:
+    rows, times = [], []
+    for documents in [SMALL, LARGE]:
+        folder = work("search-scale")
+        corpus = folder / "corpus.jsonl"
+        measure([rivals(), "zipf", str(documents), corpus])
+        ours, theirs = index_both(corpus, folder, 3 if documents == SMALL else 1)
+        times.append(ours.cpu)
+        rows.append([f"{documents:,}", ours.cpu, ours.cpu / times[0], ours.heap, theirs.cpu, theirs.heap])
+    columns = ["documents", "wiq CPU s", "growth", "wiq heap MB", "tantivy CPU s", "tantivy heap MB"]
+    report("Indexing Zipf documents of 200 words", columns, rows)
+    race(f"Queries on {LARGE:,} documents", corpus, folder)
+    shutil.rmtree(folder)
+
+
+def build_fts5(corpus: Path, database: Path) -> None:
+    statements = f"""CREATE TEMP TABLE lines(line);
+.mode ascii
+.separator "\\037" "\\n"
+.import '{corpus}' lines
+CREATE VIRTUAL TABLE docs USING fts5(title, text, tokenize='porter unicode61');
+INSERT INTO docs SELECT line ->> 'title', line ->> 'text' FROM lines;
+INSERT INTO docs(docs) VALUES('optimize');
+CREATE TABLE ids(number INTEGER PRIMARY KEY, id);
+INSERT INTO ids SELECT rowid, line ->> 'id' FROM lines;
+"""
+    subprocess.run(["sqlite3", "-bail", database], input=statements, text=True, check=True)
+
+
+def answer_both(folder: Path, queries: list[str], top: int | None) -> tuple[Run, Run, list[bool]]:
+    """Each side prints a line per query: the count, then the first `top` ids, or all of them."""
+    (folder / "queries.txt").write_text("".join(f"{query}\n" for query in queries))
+    hits = "FROM docs JOIN ids ON number = docs.rowid WHERE docs MATCH '{0}'"
+    count = "SELECT count(*) FROM docs WHERE docs MATCH '{0}'"
+    if top is None:
+        sql = f"SELECT count(*), group_concat(id, char(9)) {hits};"
+    elif top:
+        sql = f"SELECT ({count}), (SELECT group_concat(id, char(9)) FROM (SELECT id {hits} LIMIT {top}));"
+    else:
+        sql = f"{count};"
+    (folder / "queries.sql").write_text("".join(sql.format(query) + "\n" for query in queries))
+    limit = [] if top is None else ["--top", str(top)]
+    outputs = folder / "wiq.tsv", folder / "sqlite.tsv"
+    command: Command = [wiq(), "-i", folder / "wiq", "--queries", "find", *limit]
+    ours = measure(command, stdin=folder / "queries.txt", stdout=outputs[0])
+    theirs = measure(
+        ["sqlite3", "-tabs", folder / "fts5.db"], stdin=folder / "queries.sql", stdout=outputs[1]
+    )
+    with outputs[0].open() as our_lines, outputs[1].open() as their_lines:
+        same = [a.rstrip() == b.rstrip() for a, b in zip(our_lines, their_lines, strict=True)]
+    for output in outputs:
+        output.unlink()
+    return ours, theirs, same
+
+
+def batch_queries(corpus: Path, folder: Path) -> list[str]:
+    """Two words in three are drawn by frequency, and the third from the vocabulary."""
+    seeded = random.Random(11)
+    texts = seeded.sample([json.loads(line)["text"] for line in corpus.open()], 2000)
+    tokens = [
+        word for text in texts for word in re.findall(r"\b[a-z]+\b", text) if word not in {"and", "or", "not"}
+    ]
+    candidates = sorted(set(tokens))
+    # FTS5 has the original Porter stemmer, so some words mean something else there.
+    vocabulary = [
+        word for word, same in zip(candidates, answer_both(folder, candidates, 0)[2], strict=True) if same
+    ]
+    comparable = set(vocabulary)
+    tokens = [word for word in tokens if word in comparable]
+    queries: dict[str, None] = {}
+    while len(queries) < BATCH:
+        shape = seeded.choice(["{} AND {}", "{} OR {}", "{} NOT {}", "({} AND {}) NOT {}"])
+        queries[
+            shape.format(*(seeded.choice(seeded.choice([tokens, tokens, vocabulary])) for _ in range(3)))
+        ] = None
+    return list(queries)
+
+
+def wall_milliseconds(command: Command) -> tuple[float, bytes]:
+    start = time.perf_counter()
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    return 1000 * (time.perf_counter() - start), output
+
+
+def shell() -> None:
+    corpus, folder = site_corpus(), work("search-shell")
+    script(folder / "wiq", f"load '{corpus}'")
+    build_fts5(corpus, folder / "fts5.db")
+    queries = batch_queries(corpus, folder)
+    rows: list[list[object]] = []
+    for name, batch, top in [("10 ids", queries, 10), ("all ids", queries[: BATCH // 20], None)]:
+        ours, theirs, same = answer_both(folder, batch, top)
+        agreement = statistics.mean(same)
+        if agreement < 0.99:
+            sys.exit(f"only {agreement:.1%} of the answers agree")
+        label = f"{len(batch):,} queries, count and {name} each, CPU s"
+        rows.append([label, ours.cpu, theirs.cpu, ours.cpu / theirs.cpu, f"{agreement:.1%}"])
+
+    our_times, their_times, agreed = [], [], []
+    for query in queries[:300]:
+        a = wall_milliseconds([wiq(), "-i", folder / "wiq", "-e", f"find {query} | count"])
+        b = wall_milliseconds(
+            ["sqlite3", folder / "fts5.db", f"SELECT count(*) FROM docs WHERE docs MATCH '{query}'"]
+        )
+        our_times.append(a[0])
+        their_times.append(b[0])
+        agreed.append(a[1] == b[1])
+    our_time, their_time = statistics.median(our_times), statistics.median(their_times)
+    label = "start, open, one query, exit: median wall ms"
+    rows.append([label, our_time, their_time, our_time / their_time, f"{statistics.mean(agreed):.1%}"])
+    report("From a shell, on the JDK site", ["work", "wiq", "sqlite3", "wiq / sqlite3", "same answers"], rows)
+
+
+def main() -> None:
+    parts = {"site": site, "shell": shell, "scale": scale}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()
