@@ -1,0 +1,79 @@
+//! `fetches`, `frontier` and `links`: what a crawl has met.
+
+use crate::crawl::{Fetch, History};
+use crate::error::Result;
+use crate::interp::{Call, Command, Input, Table, Theme, Value, row};
+
+pub(super) const FETCHES: Command =
+    Command::new("fetches", Theme::Crawling, "what became of every URL that a crawl has met", fetches)
+        .details(
+            "Columns: `url outcome status reason host depth time`. The outcome is one of `indexed duplicate \
+             redirect blocked out_of_scope skipped failed queued`, and `time` is when it was reached, in UTC.",
+        )
+        .examples(&[
+            "crawl sample:zoo; fetches | where outcome != \"indexed\" | select url outcome reason",
+            "crawl sample:zoo; fetches | group outcome",
+        ]);
+
+pub(super) const FRONTIER: Command = Command::new(
+    "frontier",
+    Theme::Crawling,
+    "the URLs that wait to be fetched",
+    frontier,
+)
+.details(
+    "Columns: `url host depth priority reason`, the most urgent first. `priority` is the number of the URL's \
+         front queue, and 0 is the first.",
+)
+.examples(&[
+    "crawl sample:zoo limit 10; frontier | top 5",
+    "crawl sample:zoo limit 10; frontier | group host priority",
+]);
+
+pub(super) const LINKS: Command = Command::new("links", Theme::Crawling, "the links between pages, and which are broken", links)
+    .input(Input::Optional)
+    .details(
+        "The links out of the piped documents, or of all, whether crawled or loaded. Columns: `from to anchor status \
+         ok reason`. `to` is the final id, after redirects. `ok` is false for a missing page or `#fragment`, and null \
+         where the target was not requested; `crawl … external=check` requests those that leave the scope. A \
+         `#fragment` link within a page is listed only if it is broken.",
+    )
+    .examples(&["crawl sample:zoo; links | where ok == false", "load sample:web7; links | select from to"]);
+
+fn fetches(call: &mut Call) -> Result<Value> {
+    let history = history(call)?;
+    let rows = history.iter().map(|Fetch { url, outcome, status, reason, host, depth, time, .. }| {
+        row![url, outcome.name(), status, reason, host, depth, time.map(|time| format!("{time:.3}"))]
+    });
+    Ok(Table::new(["url", "outcome", "status", "reason", "host", "depth", "time"]).with_rows(rows).into())
+}
+
+fn frontier(call: &mut Call) -> Result<Value> {
+    let history = history(call)?;
+    let mut waiting: Vec<Fetch<'_>> = history.iter().filter(|fetch| fetch.level.is_some()).collect();
+    waiting.sort_by_key(|fetch| fetch.level);
+    let rows = waiting
+        .into_iter()
+        .map(|Fetch { url, host, depth, level, reason, .. }| row![url, host, depth, level, reason]);
+    Ok(Table::new(["url", "host", "depth", "priority", "reason"]).with_rows(rows).into())
+}
+
+fn links(call: &mut Call) -> Result<Value> {
+    let engine = call.engine()?;
+    let snapshot = engine.searchable()?;
+    let docs = call.documents(&snapshot)?.unwrap_or_else(|| snapshot.live().clone());
+    let mut table = Table::new(["from", "to", "anchor", "status", "ok", "reason"]);
+    engine.check_links(&snapshot, &docs, |link| {
+        table.push(row![link.from, link.to, link.anchor, link.status, link.ok, link.reason]);
+    })?;
+    Ok(table.into())
+}
+
+fn history(call: &Call) -> Result<History> {
+    let engine = call.engine()?;
+    let history = engine.crawl_history(&engine.snapshot()?)?;
+    if history.iter().next().is_none() {
+        call.warn("nothing has been crawled into this index; try `crawl sample:zoo`");
+    }
+    Ok(history)
+}

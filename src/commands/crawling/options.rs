@@ -1,0 +1,145 @@
+//! The crawler's options, as the language spells them.
+
+use crate::crawl::{self, External, Header, Options, Priority, Reach};
+use crate::error::{Error, Result};
+use crate::ingest::charset;
+use crate::ingest::html::Selector;
+use crate::interp::{Call, FromValue, Kind, Param};
+
+const PATTERN: Kind = Kind::Checked(|text| crawl::parse_pattern(text).map(drop));
+const SELECTOR: Kind = Kind::Checked(|text| Selector::parse(text).map(drop));
+
+pub(super) const AGENT: Param =
+    Param::new("agent", Kind::Text, "the User-Agent; its first word is the name looked for in robots.txt")
+        .default(crawl::DEFAULT_AGENT);
+pub(super) const HEADER: Param = Param::new(
+    "header",
+    Kind::Checked(|text| Header::parse(text).map(drop)),
+    "`Name: value`, sent to the seeds' hosts only, and never stored",
+)
+.many();
+pub(super) const PROXY: Param = Param::new(
+    "proxy",
+    Kind::Checked(|text| crawl::parse_proxy(text).map(drop)),
+    "an HTTP proxy, in place of `http_proxy` and `https_proxy`",
+);
+pub(super) const TIMEOUT: Param =
+    Param::new("timeout", Kind::Duration, "the deadline for a whole request").default("30s");
+
+const DELAY: Param =
+    Param::new("delay", Kind::Duration, "the rest between requests to a host: 2s, or 0 on loopback");
+const WORKERS: Param =
+    Param::new("workers", Kind::Integer(1, 256), "how many hosts are fetched from at once").default("32");
+const MAX_SIZE: Param =
+    Param::new("max_size", Kind::Size, "the largest page, after decompression").default("10MB");
+const ROBOTS_TTL: Param =
+    Param::new("robots_ttl", Kind::Duration, "how long a robots.txt stays fresh").default("1h");
+const CONTENT: Param =
+    Param::new("content", SELECTOR, "a CSS selector: index only the text of these elements");
+const IGNORE: Param = Param::new("ignore", SELECTOR, "a CSS selector: leave out the text of these elements");
+const ENCODING: Param = Param::new(
+    "encoding",
+    Kind::Checked(|text| charset::named(text).map(drop)),
+    "the pages' charset, whatever they say",
+);
+const WARC: Param = Param::new("warc", Kind::Path, "also add every exchange to this WARC file");
+
+pub(super) const OF_REFRESH: &[Param] =
+    &[DELAY, WORKERS, TIMEOUT, MAX_SIZE, AGENT, HEADER, PROXY, ROBOTS_TTL, CONTENT, IGNORE, ENCODING, WARC];
+
+pub(super) const OF_CRAWL: &[Param] = &[
+    Param::new("limit", Kind::POSITIVE, "stop after this many new documents").default("1000"),
+    Param::new("depth", Kind::Integer(0, 60_000), "how many links to go from a seed").default("50"),
+    DELAY,
+    Param::new("scope", Kind::Choice(&["prefix", "host", "domain", "web"]), "how far from the seeds to go")
+        .default("host"),
+    Param::new("only", Kind::Text, "only hosts that end so, as in `.dk`; implies `scope=web`").many(),
+    Param::new("include", PATTERN, "only URLs that match this regular expression").many(),
+    Param::new("exclude", PATTERN, "no URL that matches this regular expression").many(),
+    Param::new(
+        "external",
+        Kind::Choice(&["skip", "check"]),
+        "`check` requests each link out of the scope once",
+    )
+    .default("skip"),
+    Param::new("priority", Kind::Choice(&["spread", "depth", "inlinks"]), "which pages go first")
+        .default("spread"),
+    Param::new("focus", Kind::Text, "go first where links and pages resemble these words"),
+    WORKERS,
+    TIMEOUT,
+    MAX_SIZE,
+    AGENT,
+    HEADER,
+    PROXY,
+    ROBOTS_TTL,
+    Param::new("sitemaps", Kind::Flag, "follow the sitemaps that robots.txt names").default("true"),
+    Param::new("near", Kind::FRACTION, "also skip pages this similar to an earlier one")
+        .or(&["off"])
+        .default("off"),
+    CONTENT,
+    IGNORE,
+    ENCODING,
+    WARC,
+];
+
+/// Changes the options that the call gives, and leaves the others as they are.
+pub(super) fn apply(call: &Call, options: &mut Options) -> Result<()> {
+    take(call, "limit", &mut options.limit)?;
+    take(call, "depth", &mut options.depth)?;
+    take(call, "delay", &mut options.delay)?;
+    take(call, "only", &mut options.only)?;
+    take(call, "include", &mut options.include)?;
+    take(call, "exclude", &mut options.exclude)?;
+    take(call, "workers", &mut options.workers)?;
+    take(call, "timeout", &mut options.connection.timeout)?;
+    take(call, "max_size", &mut options.max_size)?;
+    take(call, "agent", &mut options.connection.agent)?;
+    take(call, "proxy", &mut options.connection.proxy)?;
+    take(call, "robots_ttl", &mut options.robots_ttl)?;
+    take(call, "sitemaps", &mut options.sitemaps)?;
+    take(call, "content", &mut options.content)?;
+    take(call, "ignore", &mut options.ignore)?;
+    take(call, "encoding", &mut options.encoding)?;
+    take(call, "warc", &mut options.warc)?;
+    let headers: Vec<String> = call.get("header")?;
+    options.connection.headers = headers.iter().map(|text| Header::parse(text)).collect::<Result<_>>()?;
+    if let Some(near) = given::<String>(call, "near")? {
+        options.near = near.parse().ok();
+    }
+    if let Some(external) = given::<String>(call, "external")? {
+        options.external = if external == "check" { External::Check } else { External::Skip };
+    }
+    match given::<String>(call, "scope")?.as_deref() {
+        Some("prefix") => options.scope = Reach::Prefix,
+        Some("host") => options.scope = Reach::Host,
+        Some("domain") => options.scope = Reach::Domain,
+        None if !call.is_given("only") => {}
+        _ => options.scope = Reach::Web,
+    }
+    match (given(call, "focus")?, given::<String>(call, "priority")?.as_deref()) {
+        (Some(_), Some(_)) => {
+            let error = Error::input("focus= and priority= both choose which pages go first");
+            return Err(call.blame("priority", error.with_help("give only one of them")));
+        }
+        (Some(words), None) => options.priority = Priority::Focus(words),
+        (None, Some("depth")) => options.priority = Priority::Depth,
+        (None, Some("inlinks")) => options.priority = Priority::Inlinks,
+        (None, Some(_)) => options.priority = Priority::Spread,
+        (None, None) => {}
+    }
+    if options.connection.timeout.is_zero() {
+        return Err(call.blame("timeout", Error::input("timeout must be longer than 0")));
+    }
+    Ok(())
+}
+
+fn given<T: FromValue>(call: &Call, name: &str) -> Result<Option<T>> {
+    call.is_given(name).then(|| call.get(name)).transpose()
+}
+
+fn take<T: FromValue>(call: &Call, name: &str, option: &mut T) -> Result<()> {
+    if let Some(value) = given(call, name)? {
+        *option = value;
+    }
+    Ok(())
+}

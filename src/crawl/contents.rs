@@ -1,0 +1,77 @@
+//! The "content seen" test: which earlier page a new one repeats.
+
+use foldhash::HashMap;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::ingest::Document;
+use crate::text::shingles::{Sketch, SketchIndex};
+
+/// A hash of a page's text and links.
+pub(super) type Digest = u64;
+
+pub(super) fn digest(document: &Document) -> Digest {
+    let mut hasher = Xxh3Default::new();
+    let targets = document.links.iter().map(|link| &link.to).filter(|to| !to.is_empty());
+    for part in [&document.title, &document.text].into_iter().chain(targets) {
+        hasher.update(part.as_bytes());
+        hasher.update(b"\xFF");
+    }
+    hasher.digest()
+}
+
+/// The page that is indexed for some content.
+pub(super) struct Original {
+    pub id: String,
+    pub canonical: Option<String>,
+}
+
+impl Original {
+    /// Whether a copy at `url` has the better claim to name the content.
+    pub(super) fn yields_to(&self, url: &str, canonical: Option<&str>) -> bool {
+        let own = self.canonical.as_deref();
+        own != Some(&self.id) && canonical.or(own) == Some(url)
+    }
+}
+
+pub(super) struct Contents {
+    originals: HashMap<Digest, Original>,
+    digests: HashMap<String, Digest>,
+    sketches: Option<SketchIndex<Digest>>,
+}
+
+impl Contents {
+    pub(super) fn new(near: Option<f64>) -> Self {
+        Self {
+            originals: HashMap::default(),
+            digests: HashMap::default(),
+            sketches: near.map(SketchIndex::new),
+        }
+    }
+
+    pub(super) fn insert(&mut self, digest: Digest, original: Original, sketch: Option<Sketch>) {
+        self.remove(&original.id);
+        if let (Some(sketches), Some(sketch)) = (&mut self.sketches, sketch) {
+            sketches.insert(digest, sketch);
+        }
+        self.digests.insert(original.id.clone(), digest);
+        self.originals.insert(digest, original);
+    }
+
+    pub(super) fn remove(&mut self, id: &str) {
+        if let Some(digest) = self.digests.remove(id)
+            && self.originals.get(&digest).is_some_and(|original| original.id == id)
+        {
+            self.originals.remove(&digest);
+        }
+    }
+
+    pub(super) fn original(&self, digest: Digest) -> Option<&Original> {
+        self.originals.get(&digest)
+    }
+
+    /// The most similar content above the threshold of `near=`, and how similar it is.
+    pub(super) fn nearest(&self, sketch: &Sketch) -> Option<(Digest, &Original, f64)> {
+        let (&digest, similarity) = self.sketches.as_ref()?.nearest(sketch)?;
+        Some((digest, self.original(digest)?, similarity))
+    }
+}

@@ -1,0 +1,242 @@
+//! The crawl loop. One thread owns all the state and makes every decision; visits run beside it.
+//!
+//! `admit` decides what is queued, `dispatch` what is requested, `settle` what an answer means, and
+//! `restore` takes up what earlier runs left.
+
+mod admit;
+mod dispatch;
+mod restore;
+mod settle;
+mod start;
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender};
+use std::time::{Duration, Instant, SystemTime};
+
+use foldhash::{HashMap, HashSet};
+
+pub(crate) use start::{crawl, refresh};
+
+use super::contents::Contents;
+use super::frontier::{Frontier, Lease, Offer};
+use super::job::Depth;
+use super::ledger::{Checkpoint, Entry, Event, Journal, Plan, Plans, Seen};
+use super::manners::Manners;
+use super::net::Runtime;
+use super::options::External;
+use super::priority::Prioritizer;
+use super::report::{Ending, Report, spell_duration};
+use super::scope::Scope;
+use super::store::Store;
+use super::visit::{Visit, Visitor};
+use crate::error::Result;
+use crate::ingest::{Document, warc};
+use crate::monitor::{Monitor, Progress, Unit};
+
+/// Commits start out frequent, so that a short crawl survives too, and slow down to the longer interval.
+const FIRST_COMMIT: Duration = Duration::from_millis(400);
+const COMMIT_INTERVAL: Duration = Duration::from_secs(3);
+
+/// How often the display is renewed and Ctrl-C is noticed while nothing happens.
+const TICK: Duration = Duration::from_millis(50);
+
+/// A wait this long, with nothing else to do, is announced even where no progress is displayed.
+const LONG_WAIT: Duration = Duration::from_secs(10);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Task {
+    Crawl,
+    /// New links are written down, and left for a crawl.
+    Refresh,
+}
+
+struct Crawler<'a> {
+    task: Task,
+    plan: Plan,
+    store: &'a mut dyn Store,
+    monitor: &'a dyn Monitor,
+    report: &'a mut Report,
+
+    scope: Scope,
+    prioritizer: Prioritizer,
+    frontier: Frontier,
+    manners: Manners,
+    seen: Seen,
+    contents: Contents,
+    redirects: HashMap<String, String>,
+    /// The sitemaps of origins outside the scope, in case a seed lands there.
+    sitemaps: HashMap<String, Vec<String>>,
+    /// Earlier decisions may have been overtaken, and the journal must be read again before the end.
+    loose_ends: admit::LooseEnds,
+
+    runtime: Runtime,
+    visitor: Arc<Visitor>,
+    visits: (Sender<(Lease, Visit)>, Receiver<(Lease, Visit)>),
+    /// The hosts being visited, oldest first, and whether each visit may give a document.
+    flights: Vec<(String, bool)>,
+
+    journal: Journal,
+    checkpoint: Checkpoint,
+    /// Indexing waits until the next request is on its way.
+    unstored: Vec<Document>,
+    archive: Option<warc::Writer>,
+    plan_changed: bool,
+    uncommitted: bool,
+
+    started: Instant,
+    next_commit: Duration,
+    next_display: Duration,
+    announced_waits: HashSet<String>,
+}
+
+impl Crawler<'_> {
+    /// Runs until the end, and commits.
+    fn run(mut self) -> Result<()> {
+        let ending = loop {
+            match self.drain()? {
+                Ending::Exhausted if self.loose_ends.matter(&self.seen) => self.tie_loose_ends()?,
+                ending => break ending,
+            }
+        };
+        self.report.ending = ending;
+        self.report.took += self.now();
+        self.report.parked.extend(self.manners.parked());
+        self.report.queued += self.seen.queued();
+        self.commit(Some(ending))
+    }
+
+    fn drain(&mut self) -> Result<Ending> {
+        loop {
+            if self.monitor.interrupted() {
+                return Ok(Ending::Interrupted);
+            }
+            // Links out of the last pages are still checked.
+            if self.room() == 0 && self.plan.options.external == External::Skip {
+                return Ok(Ending::Limit);
+            }
+            let now = self.now();
+            if self.uncommitted && now >= self.next_commit {
+                self.commit(None)?;
+                continue;
+            }
+            let offer = if self.may_start_a_visit() { self.frontier.lease(now)? } else { Offer::Nothing };
+            let resting = match offer {
+                Offer::Lease(lease) => {
+                    self.dispatch(lease, now)?;
+                    continue;
+                }
+                Offer::Resting { host, until } => Some((host.to_owned(), until - now)),
+                Offer::Nothing if !self.flights.is_empty() => None,
+                Offer::Nothing => {
+                    return Ok(if self.room() == 0 { Ending::Limit } else { Ending::Exhausted });
+                }
+            };
+            self.display(now, resting.as_ref());
+            self.store_documents()?;
+            let patience =
+                resting.map_or(TICK, |(_, rest)| (now + rest).saturating_sub(self.now()).min(TICK));
+            if let Ok((lease, visit)) = self.visits.1.recv_timeout(patience) {
+                self.settle(lease, visit)?;
+            }
+        }
+    }
+
+    fn now(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// How many more documents the limit allows.
+    fn room(&self) -> u64 {
+        match self.task {
+            Task::Crawl => self.plan.options.limit.saturating_sub(self.report.resumed + self.report.indexed),
+            Task::Refresh => u64::MAX,
+        }
+    }
+
+    /// No page is requested that the limit might have no room for, so none is fetched in vain.
+    fn may_start_a_visit(&self) -> bool {
+        let promised = self.flights.iter().filter(|(_, is_page)| *is_page).count() as u64;
+        self.flights.len() < self.plan.options.workers && (promised < self.room() || self.room() == 0)
+    }
+
+    /// Writes down what happened to a URL.
+    fn record(&mut self, url: &str, depth: Depth, event: Event) -> Result<()> {
+        self.seen.apply(url, depth, &event);
+        self.report.count(url, &event);
+        self.uncommitted = true;
+        self.journal.write(&Entry(url.to_owned(), depth, unix_millis(), event), self.store)
+    }
+
+    fn store_documents(&mut self) -> Result<()> {
+        self.unstored.drain(..).try_for_each(|document| self.store.add(document))
+    }
+
+    fn commit(&mut self, ending: Option<Ending>) -> Result<()> {
+        self.store_documents()?;
+        self.journal.flush(self.store)?;
+        if let Some(archive) = &mut self.archive {
+            archive.flush()?;
+        }
+        if std::mem::take(&mut self.plan_changed) {
+            let mut plans = Plans::load(self.store)?;
+            plans.0.retain(|plan| plan.seeds != self.plan.seeds);
+            plans.0.push(self.plan.clone());
+            plans.save(self.store)?;
+        }
+        self.update_checkpoint(ending);
+        self.checkpoint.save(self.store)?;
+        self.store.commit()?;
+        let now = self.now();
+        self.manners.forget_stale_rules(now);
+        self.uncommitted = false;
+        self.next_commit = now + (now * 2).clamp(FIRST_COMMIT, COMMIT_INTERVAL);
+        Ok(())
+    }
+
+    fn update_checkpoint(&mut self, ending: Option<Ending>) {
+        let (now, wall) = (self.now(), unix_millis());
+        let until = |rest: Duration| wall.saturating_add(rest.as_millis() as u64 + 2);
+        self.checkpoint.rests =
+            self.manners.rests(now).map(|(host, rest)| (host.clone(), until(rest))).collect();
+        self.checkpoint.running = ending.is_none() || !self.flights.is_empty();
+        if self.task == Task::Crawl {
+            let is_over =
+                ending == Some(Ending::Limit) || ending == Some(Ending::Exhausted) && self.seen.queued() == 0;
+            self.checkpoint.unfinished = (!is_over).then_some(self.report.resumed + self.report.indexed);
+            self.checkpoint.parked = self.manners.parked();
+        }
+    }
+
+    fn display(&mut self, now: Duration, resting: Option<&(String, Duration)>) {
+        if let Some((host, rest)) = resting.filter(|(_, rest)| *rest > LONG_WAIT && self.flights.is_empty())
+            && self.announced_waits.insert(host.clone())
+        {
+            let (rest, why) = (spell_duration(*rest), self.manners.why_resting(host));
+            self.monitor
+                .note(&format!("Waiting {rest} for {host} ({why}). Ctrl-C stops, and keeps the work done."));
+        }
+        if now < self.next_display {
+            return;
+        }
+        self.next_display = now + TICK;
+        let waiting = match (self.flights.as_slice(), resting) {
+            ([], Some((host, rest))) => format!("waiting {} for {host}", spell_duration(*rest)),
+            ([(host, _)], _) => format!("waiting for {host}"),
+            ([(host, _), others @ ..], _) => format!("waiting for {host} and {} more", others.len()),
+            ([], None) => String::new(),
+        };
+        let (task, done, total) = match self.task {
+            Task::Crawl => {
+                ("crawling", self.report.resumed + self.report.indexed, Some(self.plan.options.limit))
+            }
+            Task::Refresh => ("refreshing", self.report.fetched, None),
+        };
+        let rate = self.report.fetched as f64 / (self.report.took + now).as_secs_f64().max(0.1);
+        let detail = format!("{rate:.1}/s, {} queued, {waiting}", self.seen.queued());
+        self.monitor.progress(Progress { task, done, total, unit: Unit::Items("pages"), detail: &detail });
+    }
+}
+
+fn unix_millis() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+}

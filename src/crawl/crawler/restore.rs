@@ -1,0 +1,168 @@
+//! Taking up what earlier runs left, by reading the journal twice: for where each URL stands, and then
+//! for those that this run should do something about.
+
+use super::admit::Lead;
+use super::{Crawler, Task};
+use crate::crawl::contents::Original;
+use crate::crawl::job::Role;
+use crate::crawl::ledger::{Entry, Event, Filter, Journal, Sighting, State};
+use crate::crawl::priority::Promise;
+use crate::crawl::seeds::Seeds;
+use crate::error::Result;
+use crate::text::shingles::Sketch;
+
+/// How this reading of the journal relates to what came before it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Occasion {
+    pub same_seeds: bool,
+    /// The waiting URLs were queued under another `priority`.
+    pub reorder: bool,
+    /// This is a new crawl, not the rest of one, so setbacks get another try.
+    pub retry: bool,
+    /// It was also given seeds, so deleted documents come back.
+    pub refill: bool,
+}
+
+impl Crawler<'_> {
+    pub(super) fn restore(&mut self, seeds: Option<Seeds>, occasion: Occasion) -> Result<()> {
+        let occasion = Occasion { refill: occasion.retry && seeds.is_some(), ..occasion };
+        self.recall(occasion)?;
+        if let Some(mut seeds) = seeds {
+            while let Some(seed) = seeds.pop()? {
+                self.monitor.proceed()?;
+                self.plant(&seed, occasion)?;
+            }
+        }
+        self.loose_ends.scope_widened = false;
+        if self.task == Task::Crawl { self.review(occasion, false) } else { Ok(()) }
+    }
+
+    pub(super) fn tie_loose_ends(&mut self) -> Result<()> {
+        let loose_ends = std::mem::take(&mut self.loose_ends);
+        self.commit(None)?;
+        let occasion = Occasion { refill: loose_ends.content_changed, ..Occasion::default() };
+        self.review(occasion, loose_ends.page_closer && self.seen.too_deep() > 0)
+    }
+
+    /// Rebuilds what a run keeps in memory, but for the frontier.
+    fn recall(&mut self, occasion: Occasion) -> Result<()> {
+        let mut entries = Journal::replay(self.store)?;
+        while let Some(Entry(url, depth, _, event)) = entries.next()? {
+            self.monitor.proceed()?;
+            match (self.seen.state(&url), &event) {
+                (_, Event::Closer) => self.loose_ends.page_closer = true,
+                (Some(State::Indexed), _) => self.contents.remove(&url),
+                (Some(State::Redirect), _) => drop(self.redirects.remove(&url)),
+                (Some(State::Queued), _) => {}
+                (_, Event::Queued { .. }) if !occasion.reorder => {
+                    // For its place in the piles of patterns.
+                    self.prioritizer.first(&url, Promise { depth, inlinks: 1, relevance: 0.0 });
+                }
+                _ => {}
+            }
+            self.seen.apply(&url, depth, &event);
+            match event {
+                Event::Redirect { to, .. } => drop(self.redirects.insert(url, to)),
+                Event::Indexed { digest, canonical, .. } if self.store.contains(&url)? => {
+                    let sketch = self.stored_sketch(&url)?;
+                    self.contents.insert(digest, Original { id: url, canonical }, sketch);
+                }
+                Event::Indexed { .. } if occasion.refill => {
+                    self.seen.set(&url, Sighting { state: State::Setback, depth, level: 0, inlinks: 0 });
+                }
+                _ => {}
+            }
+        }
+        self.seen.suspend();
+        Ok(())
+    }
+
+    fn stored_sketch(&self, id: &str) -> Result<Option<Sketch>> {
+        if self.plan.options.near.is_none() {
+            return Ok(None);
+        }
+        Ok(self.store.document(id)?.and_then(|document| Sketch::of(&document.text)))
+    }
+
+    /// Queues a seed, or whatever its redirects are known to lead to.
+    fn plant(&mut self, seed: &str, occasion: Occasion) -> Result<()> {
+        let end = self.redirect_chain(seed).last().unwrap_or(seed).to_owned();
+        let lead = Lead { hops: u8::from(end != seed), ..Lead::new(&end, Role::Seed, 0) };
+        match self.seen.get(&end) {
+            Some(Sighting { state: State::Dormant, depth: 0, .. }) if occasion.same_seeds => Ok(()),
+            Some(Sighting { state: State::Setback | State::Spent, .. }) if occasion.retry => self.admit(lead),
+            Some(Sighting { state: State::Indexed | State::Duplicate | State::Spent, .. }) => {
+                self.land(&end);
+                self.meet(lead)
+            }
+            _ => self.meet(lead),
+        }
+    }
+
+    /// Judges the journal's URLs by this run's options. `closer` passes on depths that have shrunk.
+    fn review(&mut self, occasion: Occasion, closer: bool) -> Result<()> {
+        let mut entries = Journal::replay(self.store)?;
+        while let Some(Entry(url, depth, _, event)) = entries.next()? {
+            let Some(seen) = self.seen.get(&url) else { continue };
+            let lead = Lead::new(&url, Role::Page, seen.depth);
+            match (seen.state, event) {
+                (State::Duplicate, Event::Duplicate { digest, .. })
+                    if occasion.refill && self.contents.original(digest).is_none() =>
+                {
+                    // As a hop, so that a refresh takes it too.
+                    self.admit_if_wanted(Lead { hops: u8::from(self.task == Task::Refresh), ..lead })?;
+                }
+                _ if self.task == Task::Refresh => {}
+                (State::Dormant, Event::Queued { role, hops, level, .. })
+                    if level == seen.level && depth == seen.depth =>
+                {
+                    self.wake(Lead { role, hops, ..lead }, seen, occasion)?;
+                }
+                (State::Filtered(Filter::Scope | Filter::Depth), Event::Filtered { .. }) => {
+                    self.admit_if_wanted(lead)?;
+                }
+                (State::Checked, Event::Checked { .. }) if self.scope.judge(&url).is_ok() => {
+                    self.admit_if_wanted(lead)?;
+                }
+                (State::Setback, Event::Failed { .. } | Event::Blocked { .. } | Event::Indexed { .. })
+                    if occasion.retry =>
+                {
+                    self.admit_if_wanted(lead)?;
+                }
+                (state, Event::Closer) if closer && depth == seen.depth => self.pass_on_depth(lead, state)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts a URL that an earlier run queued back in the frontier, if it belongs to this crawl.
+    fn wake(&mut self, lead: Lead<'_>, seen: Sighting, occasion: Occasion) -> Result<()> {
+        let is_our_seed = self.scope.is_rooted_at(lead.url) || lead.hops > 0;
+        let lead = match lead.role {
+            Role::Seed if !(occasion.same_seeds && is_our_seed) => Lead { role: Role::Page, ..lead },
+            Role::Sitemap if !self.plan.options.sitemaps => return Ok(()),
+            _ => lead,
+        };
+        let Ok(role) = self.screen(lead) else { return Ok(()) };
+        let lead = Lead { role, ..lead };
+        if occasion.reorder {
+            let promise = Promise { depth: lead.depth, inlinks: seen.inlinks, relevance: 0.0 };
+            let level = self.prioritizer.first(lead.url, promise);
+            return self.queue_at(lead, level, seen.inlinks);
+        }
+        self.seen.set(lead.url, Sighting { state: State::Queued, ..seen });
+        self.join_frontier(lead, seen.level)
+    }
+
+    /// Meets again what a URL leads to, now that it is nearer to a seed than when it was fetched.
+    fn pass_on_depth(&mut self, lead: Lead<'_>, state: State) -> Result<()> {
+        if let Some(target) = self.redirects.get(lead.url).cloned() {
+            return self.meet(Lead { url: &target, ..lead });
+        }
+        let Some(document) = self.store.document(lead.url)?.filter(|_| state == State::Indexed) else {
+            return Ok(());
+        };
+        self.follow(&document.links, &[], lead.depth)
+    }
+}

@@ -1,0 +1,294 @@
+//! What an answer means for the index, the frontier and the journal.
+
+use std::time::Duration;
+
+use reqwest::StatusCode;
+use reqwest::header::HeaderMap;
+
+use super::admit::Lead;
+use super::{Crawler, Task};
+use crate::crawl::contents::Original;
+use crate::crawl::frontier::{Lease, Place};
+use crate::crawl::job::{Depth, Job, Role, UrlParts};
+use crate::crawl::ledger::{Event, Filter};
+use crate::crawl::manners::Sequel;
+use crate::crawl::net::{Cause, Failure, Response};
+use crate::crawl::robots::{self, Robots};
+use crate::crawl::sitemap::Sitemap;
+use crate::crawl::visit::{Content, Reading, Visit};
+use crate::error::Result;
+use crate::ingest::address::{self, BadUrl};
+use crate::ingest::warc::{Exchange, Verdict};
+
+/// The longest chain of redirects, or of sitemap indexes, that is followed.
+const MAX_HOPS: u8 = 10;
+
+impl Crawler<'_> {
+    pub(super) fn settle(&mut self, mut lease: Lease, visit: Visit) -> Result<()> {
+        let job = &mut lease.job;
+        self.flights.retain(|(host, _)| host != job.host());
+        // A nearer link to it may have been met while it waited.
+        job.depth = self.seen.get(&job.url).map_or(job.depth, |seen| seen.depth);
+        let ended = visit.ended.saturating_duration_since(self.started);
+        let answer = visit.answer.as_ref().map(|(response, _)| response);
+        let sequel = self.manners.after(job, answer, ended, visit.took);
+        let retries = matches!(sequel, Sequel::Retry);
+
+        match (sequel, visit.answer) {
+            (Sequel::Settle, Ok((response, content))) => self.accept(job, &response, content, ended)?,
+            (Sequel::Settle, Err(Failure { cause: Cause::Forbidden, reason })) => self.bar(job, reason)?,
+            (Sequel::Settle, Err(Failure { reason, .. })) => {
+                self.conclude(job, Event::Failed { status: None, reason, lasting: false })?;
+            }
+            (sequel, answer) => {
+                if let Ok((response, _)) = answer {
+                    self.archive(job, &response, Verdict::NotIndexed)?;
+                }
+                if let Sequel::Park(parking) = sequel {
+                    self.manners.park(job.origin(), parking.clone());
+                    self.set_aside(job, parking)?;
+                }
+            }
+        }
+        let until = self.manners.not_before(job.host());
+        if retries {
+            job.attempts += 1;
+            self.frontier.delay(lease, until);
+        } else {
+            self.frontier.acknowledge(lease, until);
+        }
+        Ok(())
+    }
+
+    /// Writes down the end of a job. A refresh that went wrong leaves the stored page as it is.
+    pub(super) fn conclude(&mut self, job: &Job, event: Event) -> Result<()> {
+        if job.role == Role::Refresh && matches!(event, Event::Failed { .. } | Event::Blocked { .. }) {
+            self.report.count(&job.url, &event);
+            return Ok(());
+        }
+        if job.role == Role::Seed
+            && matches!(event, Event::Failed { .. } | Event::Blocked { .. } | Event::Skipped { .. })
+        {
+            self.report.barren_seed.get_or_insert_with(|| format!("{}: {}", job.url, event.reason()));
+        }
+        self.record(&job.url, job.depth, event)
+    }
+
+    fn accept(&mut self, job: &Job, response: &Response, content: Content, ended: Duration) -> Result<()> {
+        if let Some(origin) = &job.rules_for {
+            self.archive(job, response, Verdict::NotIndexed)?;
+            return self.accept_robots(job, origin, response, content, ended);
+        }
+        self.report.fetched += u64::from(job.role != Role::Sitemap);
+        let event = self.interpret(job, response, content)?;
+        let verdict = match &event {
+            Some(Event::Indexed { .. }) => Verdict::Indexed,
+            Some(Event::Duplicate { of, .. }) => Verdict::SameAs(of),
+            None if response.status.is_success() => Verdict::Indexed,
+            _ => Verdict::NotIndexed,
+        };
+        self.archive(job, response, verdict)?;
+        let Some(event) = event else {
+            self.report.unchanged += 1;
+            return Ok(());
+        };
+        let is_gone = matches!(response.status, StatusCode::NOT_FOUND | StatusCode::GONE);
+        if job.role == Role::Refresh
+            && (is_gone || !matches!(event, Event::Indexed { .. } | Event::Failed { .. }))
+        {
+            self.report.deleted += 1;
+            self.loose_ends.content_changed = true;
+            self.withdraw(&job.url)?;
+            return self.record(&job.url, job.depth, event);
+        }
+        self.conclude(job, event)
+    }
+
+    /// Acts on a response, and gives its outcome: none, if a stored page has not changed.
+    fn interpret(&mut self, job: &Job, response: &Response, content: Content) -> Result<Option<Event>> {
+        let status = response.status.as_u16();
+        let failure = |reason, lasting| Event::Failed { status: Some(status), reason, lasting };
+        if job.role == Role::Seed && response.status.is_success() {
+            self.land(&job.url);
+            self.queue_sitemaps(job.origin())?;
+        }
+        Ok(Some(match content {
+            Content::Page(reading) => return self.accept_page(job, status, *reading),
+            Content::Sitemap(sitemap) => self.accept_sitemap(job, status, &sitemap)?,
+            Content::Foreign(reason) if job.role != Role::Refresh => Event::Skipped { status, reason },
+            // As a page, a sitemap would only be skipped: robots.txt brings it up again.
+            Content::Foreign(reason) | Content::Faulty(reason) => failure(reason, job.role == Role::Sitemap),
+            _ if response.status.is_success() => Event::Checked { status },
+            _ if response.status == StatusCode::NOT_MODIFIED && job.role == Role::Refresh => return Ok(None),
+            _ if response.is_redirect() => match self.redirect_target(job, response) {
+                Ok(to) => self.accept_redirect(job, status, to)?,
+                Err(reason) => failure(reason, true),
+            },
+            // A password, a rest or a repair may help with these.
+            _ => failure(response.status_line(), !matches!(status, 401 | 403 | 407 | 408 | 429 | 500..)),
+        }))
+    }
+
+    fn accept_robots(
+        &mut self,
+        job: &Job,
+        origin: &str,
+        response: &Response,
+        content: Content,
+        ended: Duration,
+    ) -> Result<()> {
+        if response.is_redirect()
+            && job.hops < robots::MAX_REDIRECTS
+            && let Ok(to) = response.location(&job.url)
+        {
+            return self
+                .frontier
+                .add(Job { url: to.into(), hops: job.hops + 1, attempts: 0, ..job.clone() }, Place::Back);
+        }
+        let mut robots = if let Content::Robots(robots) = content { robots } else { Robots::default() };
+        let sitemaps = std::mem::take(&mut robots.sitemaps);
+        self.manners.learn(origin, UrlParts::of(origin).host, robots, ended);
+
+        let options = &self.plan.options;
+        let wants_sitemaps = self.task == Task::Crawl && options.sitemaps && options.depth > 0;
+        if wants_sitemaps && !sitemaps.is_empty() {
+            self.sitemaps.insert(origin.to_owned(), sitemaps);
+            self.queue_sitemaps(origin)?;
+        }
+        Ok(())
+    }
+
+    /// Queues the sitemaps that an origin has named, once it is in the scope.
+    fn queue_sitemaps(&mut self, origin: &str) -> Result<()> {
+        if self.scope.judge_host(origin).is_ok()
+            && let Some(sitemaps) = self.sitemaps.remove(origin)
+        {
+            self.meet_listed(origin, &sitemaps, Lead::new("", Role::Sitemap, 1))?;
+        }
+        Ok(())
+    }
+
+    fn accept_sitemap(&mut self, job: &Job, status: u16, sitemap: &Sitemap) -> Result<Event> {
+        if !sitemap.is_index {
+            self.meet_listed(&job.url, &sitemap.urls, Lead::new("", Role::Page, 1))?;
+        } else if job.hops < MAX_HOPS {
+            let lead = Lead { hops: job.hops + 1, ..Lead::new("", Role::Sitemap, 1) };
+            self.meet_listed(&job.url, &sitemap.urls, lead)?;
+        }
+        Ok(Event::Sitemap { status, urls: sitemap.urls.len() })
+    }
+
+    /// Meets each URL that the file at `base` lists, in the manner of `like`.
+    fn meet_listed(&mut self, base: &str, listed: &[String], like: Lead<'_>) -> Result<()> {
+        let base = url::Url::parse(base).ok();
+        listed.iter().try_for_each(|text| match address::resolve(base.as_ref(), text) {
+            Ok(url) => self.meet(Lead { url: url.as_str(), ..like }),
+            Err(cause) => self.note_bad_link(text, cause, like.depth),
+        })
+    }
+
+    fn note_bad_link(&mut self, href: &str, cause: BadUrl, depth: Depth) -> Result<()> {
+        let href = &href[..href.floor_char_boundary(200)];
+        if self.seen.get(href).is_some() {
+            return Ok(());
+        }
+        self.record(href, depth, Event::Filtered { by: Filter::Malformed, reason: cause.to_string() })
+    }
+
+    /// A URL, and those that it is known to redirect to, in order.
+    pub(super) fn redirect_chain<'s>(&'s self, url: &'s str) -> impl Iterator<Item = &'s str> {
+        let chain = std::iter::successors(Some(url), |url| self.redirects.get(*url).map(String::as_str));
+        chain.take(4 * usize::from(MAX_HOPS))
+    }
+
+    fn redirect_target(&self, job: &Job, response: &Response) -> Result<String, String> {
+        let to = String::from(response.location(&job.url)?);
+        if self.redirect_chain(&to).any(|url| url == job.url) {
+            return Err("its redirects go round in a loop".into());
+        }
+        if job.hops >= MAX_HOPS {
+            return Err(format!("too many redirects: over {MAX_HOPS} in a row"));
+        }
+        Ok(to)
+    }
+
+    fn accept_redirect(&mut self, job: &Job, status: u16, to: String) -> Result<Event> {
+        let role = if matches!(job.role, Role::Seed | Role::Sitemap) { job.role } else { Role::Page };
+        let lead = Lead { hops: job.hops + 1, ..Lead::new(&to, role, job.depth) };
+        // A page that is sent to a login or a notice for now has not moved.
+        if job.role == Role::Refresh && !matches!(status, 301 | 308) {
+            let reason = format!("it redirects for now to {to}");
+            return Ok(Event::Failed { status: Some(status), reason, lasting: false });
+        }
+        self.meet(lead)?;
+        self.redirects.insert(job.url.clone(), to.clone());
+        Ok(Event::Redirect { status, to })
+    }
+
+    fn accept_page(&mut self, job: &Job, status: u16, reading: Reading) -> Result<Option<Event>> {
+        let Reading { page, digest, sketch, relevance } = reading;
+        if job.role == Role::Refresh && !page.noindex {
+            let stored = self.store.document(&job.url)?.unwrap_or_default();
+            if (&stored.html, &stored.text) == (&page.document.html, &page.document.text) {
+                return Ok(None);
+            }
+            self.contents.remove(&job.url);
+            self.loose_ends.content_changed = true;
+        }
+        let original = self.contents.original(digest);
+        let near = sketch.as_ref().filter(|_| original.is_none() && job.role != Role::Refresh);
+        if let Some((digest, original, similarity)) = near.and_then(|sketch| self.contents.nearest(sketch)) {
+            let of = original.id.clone();
+            return Ok(Some(Event::Duplicate { status, of, digest, similarity: Some(similarity) }));
+        }
+        let canonical = page.canonical.map(String::from);
+        let original =
+            original.map(|first| (first.id.clone(), first.yields_to(&job.url, canonical.as_deref())));
+
+        self.follow(&page.document.links, &relevance, job.depth)?;
+        for (href, cause) in &page.bad_links {
+            self.note_bad_link(href, *cause, job.depth.saturating_add(1))?;
+        }
+        let duplicate = |of| Event::Duplicate { status, of, digest, similarity: None };
+        match original {
+            _ if page.noindex => {
+                return Ok(Some(Event::Skipped { status, reason: "it says noindex".into() }));
+            }
+            Some((first, false)) => return Ok(Some(duplicate(first))),
+            Some((first, true)) => {
+                self.withdraw(&first)?;
+                let depth = self.seen.get(&first).map_or(job.depth, |seen| seen.depth);
+                self.record(&first, depth, duplicate(job.url.clone()))?;
+            }
+            None if job.role == Role::Refresh => self.report.replaced += 1,
+            None => self.report.indexed += 1,
+        }
+        page.concerns.iter().for_each(|concern| self.report.count_concern(&job.url, *concern));
+        self.contents.insert(digest, Original { id: job.url.clone(), canonical: canonical.clone() }, sketch);
+        self.unstored.push(page.document);
+        Ok(Some(Event::Indexed { status, digest, canonical }))
+    }
+
+    fn withdraw(&mut self, id: &str) -> Result<()> {
+        self.store_documents()?;
+        self.contents.remove(id);
+        self.store.delete(id)
+    }
+
+    fn archive(&mut self, job: &Job, response: &Response, verdict: Verdict<'_>) -> Result<()> {
+        let Some(archive) = &mut self.archive else { return Ok(()) };
+        let pairs = |headers: &HeaderMap| -> Vec<(String, String)> {
+            let lossy = |value: &[u8]| String::from_utf8_lossy(value).into_owned();
+            headers.iter().map(|(name, value)| (name.to_string(), lossy(value.as_bytes()))).collect()
+        };
+        archive.write(&Exchange {
+            url: &job.url,
+            request_headers: &pairs(&response.sent),
+            status: response.status.as_u16(),
+            response_headers: &pairs(&response.headers),
+            body: &response.body,
+            truncated: response.truncated,
+            verdict,
+        })
+    }
+}

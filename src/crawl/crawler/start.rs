@@ -1,0 +1,149 @@
+//! Setting out on a crawl or a refresh.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use super::restore::Occasion;
+use super::{Crawler, FIRST_COMMIT, Task, unix_millis};
+use crate::crawl::contents::Contents;
+use crate::crawl::frontier::{Frontier, Place};
+use crate::crawl::job::{Job, Role};
+use crate::crawl::ledger::{Checkpoint, Journal, Plan, Plans, Seen, State};
+use crate::crawl::manners::Manners;
+use crate::crawl::net::{Fetcher, Runtime};
+use crate::crawl::options::Options;
+use crate::crawl::priority::Prioritizer;
+use crate::crawl::report::{Ending, Report};
+use crate::crawl::scope::Scope;
+use crate::crawl::seeds::Seeds;
+use crate::crawl::store::Store;
+use crate::crawl::visit::Visitor;
+use crate::error::{Error, Result};
+use crate::ingest::warc;
+use crate::monitor::Monitor;
+use crate::text::Analyzer;
+
+/// Mercator's rule: three back queues to a worker. Small crawls get more, since they cost little.
+const HOSTS_PER_WORKER: usize = 3;
+const MIN_HOSTS: usize = 1024;
+
+/// Crawls from the seeds or, with none, goes on with the latest crawl. All that it does is committed.
+pub(crate) fn crawl(
+    seeds: Option<Seeds>,
+    options: Options,
+    analyzer: &Analyzer,
+    store: &mut dyn Store,
+    monitor: &dyn Monitor,
+) -> Result<Report> {
+    let latest = Plans::load(store)?.0.pop();
+    let plan = match (&seeds, &latest) {
+        (Some(seeds), _) => {
+            Plan { seeds: seeds.digest, roots: seeds.roots.clone(), landings: BTreeSet::new(), options }
+        }
+        (None, Some(latest)) => Plan { options, ..latest.clone() },
+        (None, None) => {
+            return Err(Error::input("there is no earlier crawl to go on with")
+                .with_help("give it seeds, as in `crawl https://example.org/` or `crawl sample:zoo`"));
+        }
+    };
+    let same_seeds = latest.as_ref().is_some_and(|latest| latest.seeds == plan.seeds);
+    let same_limit = latest.as_ref().is_some_and(|latest| latest.options.limit == plan.options.limit);
+    let reorder = latest.is_some_and(|latest| latest.options.priority != plan.options.priority);
+
+    let mut report = Report::default();
+    let mut crawler = Crawler::new(Task::Crawl, plan, analyzer, store, monitor, &mut report)?;
+    let resumed = crawler.checkpoint.unfinished.filter(|_| same_seeds && same_limit);
+    crawler.report.resumed = resumed.unwrap_or(0);
+    crawler.plan_changed = true;
+    let retry = resumed.is_none();
+    crawler.restore(seeds, Occasion { same_seeds, reorder, retry, ..Occasion::default() })?;
+    crawler.run()?;
+    Ok(report)
+}
+
+/// Asks again for those of the documents that a crawl fetched, each with the options of its own crawl.
+/// `adjust` may change those options.
+pub(crate) fn refresh(
+    mut ids: Vec<String>,
+    adjust: &dyn Fn(&mut Options) -> Result<()>,
+    analyzer: &Analyzer,
+    store: &mut dyn Store,
+    monitor: &dyn Monitor,
+) -> Result<Report> {
+    let plans = Plans::load(store)?.0;
+    if plans.is_empty() {
+        return Err(Error::input("nothing in this index was crawled, so there is nothing to refresh")
+            .with_help("to read files again, `load` them again"));
+    }
+    let mut report = Report::default();
+    for mut plan in plans.into_iter().rev() {
+        let scope = Scope::new(&plan.options, plan.roots.iter().chain(&plan.landings))?;
+        let ours: Vec<String> = ids.extract_if(.., |id| scope.reaches(id)).collect();
+        if ours.is_empty() || report.ending == Ending::Interrupted {
+            continue;
+        }
+        adjust(&mut plan.options)?;
+        let mut crawler = Crawler::new(Task::Refresh, plan, analyzer, store, monitor, &mut report)?;
+        crawler.restore(None, Occasion::default())?;
+        for id in ours {
+            if let Some(seen) = crawler.seen.get(&id).filter(|seen| seen.state == State::Indexed) {
+                crawler.frontier.add(Job::new(id, Role::Refresh, seen.depth), Place::Front(0))?;
+            }
+        }
+        crawler.run()?;
+    }
+    Ok(report)
+}
+
+impl<'a> Crawler<'a> {
+    fn new(
+        task: Task,
+        plan: Plan,
+        analyzer: &Analyzer,
+        store: &'a mut dyn Store,
+        monitor: &'a dyn Monitor,
+        report: &'a mut Report,
+    ) -> Result<Self> {
+        let options = &plan.options;
+        let hosts = options.workers * HOSTS_PER_WORKER;
+        let fetcher = Fetcher::new(&options.connection, plan.roots.iter().map(String::as_str), hosts)?;
+        let prioritizer = Prioritizer::new(&options.priority);
+        let checkpoint = Checkpoint::load(store)?;
+        let mut manners = Manners::new(options);
+        manners.unknown_past = checkpoint.running;
+        for (host, until) in &checkpoint.rests {
+            manners.resume_rest(host.clone(), Duration::from_millis(until.saturating_sub(unix_millis())));
+        }
+        Ok(Self {
+            scope: Scope::new(options, plan.roots.iter().chain(&plan.landings))?,
+            frontier: Frontier::new(prioritizer.draw(), hosts.max(MIN_HOSTS)),
+            seen: Seen::new(),
+            contents: Contents::new(options.near),
+            redirects: Default::default(),
+            sitemaps: Default::default(),
+            loose_ends: Default::default(),
+            visitor: Arc::new(Visitor::new(fetcher, options, analyzer)?),
+            runtime: Runtime::start()?,
+            visits: mpsc::channel(),
+            flights: Vec::new(),
+            journal: Journal::default(),
+            unstored: Vec::new(),
+            archive: options.warc.as_deref().map(warc::Writer::append).transpose()?,
+            plan_changed: false,
+            uncommitted: false,
+            started: Instant::now(),
+            next_commit: FIRST_COMMIT,
+            next_display: Duration::ZERO,
+            announced_waits: Default::default(),
+            task,
+            plan,
+            store,
+            monitor,
+            report,
+            prioritizer,
+            manners,
+            checkpoint,
+        })
+    }
+}

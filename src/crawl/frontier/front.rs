@@ -1,0 +1,60 @@
+//! Front queues: one for each level of priority.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::spill::{Spill, SpillQueue};
+use crate::crawl::job::Job;
+
+/// A priority. Level 0 is the most urgent.
+pub(crate) type Level = u8;
+
+/// A biased draw passes over each queue once in this many times.
+pub(super) const PASS_ONE_IN: u64 = 32;
+
+/// How the next front queue is chosen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Draw {
+    /// Always the most urgent.
+    Strict,
+    /// Mostly the most urgent, so that the others are not starved.
+    Biased,
+}
+
+#[derive(Default)]
+pub(super) struct FrontQueues(BTreeMap<Level, SpillQueue>);
+
+impl FrontQueues {
+    pub(super) fn best_level(&self) -> Option<Level> {
+        self.0.keys().next().copied()
+    }
+
+    pub(super) fn push(&mut self, job: &Job, level: Level, spill: &mut Spill) -> io::Result<()> {
+        self.0.entry(level).or_default().push(&job.to_bytes(), spill)
+    }
+
+    pub(super) fn draw(&mut self, draw: Draw, spill: &mut Spill) -> io::Result<Option<(Job, Level)>> {
+        let mut queues = self.0.iter_mut();
+        let Some((mut level, mut queue)) = queues.next() else { return Ok(None) };
+        if draw == Draw::Biased {
+            for (lower_level, lower) in queues {
+                // The dice are the two heads themselves, so a resumed crawl draws as an unbroken one does.
+                let seed = xxh3_64(queue.peek(spill)?.unwrap_or_default());
+                if !xxh3_64_with_seed(lower.peek(spill)?.unwrap_or_default(), seed)
+                    .is_multiple_of(PASS_ONE_IN)
+                {
+                    break;
+                }
+                (level, queue) = (lower_level, lower);
+            }
+        }
+        let level = *level;
+        let job = queue.pop(spill)?.and_then(Job::from_bytes).ok_or(io::ErrorKind::InvalidData)?;
+        if queue.is_empty() {
+            self.0.remove(&level);
+        }
+        Ok(Some((job, level)))
+    }
+}

@@ -1,0 +1,216 @@
+//! The closing report of a crawl: what it did, and why a page may be missing.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::ledger::{Event, Filter, Outcome};
+use crate::error::Error;
+use crate::ingest::html::Concern;
+use crate::text::counted;
+
+/// How many reasons, parked origins or widenings are listed one by one.
+const MAX_LISTED: usize = 8;
+
+/// How many distinct reasons are counted apart.
+const MAX_REASONS: usize = 1000;
+
+/// Why a run stopped.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// Nothing more could be fetched.
+    #[default]
+    Exhausted,
+    Limit,
+    Interrupted,
+}
+
+/// Some URLs, by their number and the first of them.
+#[derive(Debug, Default)]
+struct Group {
+    count: u64,
+    example: String,
+}
+
+/// What one run did.
+#[derive(Debug, Default)]
+pub(crate) struct Report {
+    /// URLs that were requested and answered, robots.txt and sitemaps apart.
+    pub fetched: u64,
+    /// New documents.
+    pub indexed: u64,
+    pub duplicates: u64,
+    pub failed: u64,
+    pub blocked: u64,
+    pub queued: u64,
+    /// Of a refresh.
+    pub unchanged: u64,
+    pub replaced: u64,
+    pub deleted: u64,
+    pub ending: Ending,
+    pub(super) took: Duration,
+    /// Documents that earlier runs of the same crawl indexed.
+    pub(super) resumed: u64,
+    pub(super) parked: BTreeMap<String, String>,
+    /// Each root that a seed's redirect added to the scope.
+    pub(super) landings: Vec<String>,
+    /// The first seed that gave no document, and why.
+    pub(super) barren_seed: Option<String>,
+    missing: BTreeMap<(Outcome, String), Group>,
+    concerns: BTreeMap<Concern, Group>,
+    traps: BTreeMap<String, Group>,
+}
+
+impl Group {
+    fn add(&mut self, url: &str) {
+        if self.count == 0 {
+            self.example = url.chars().take(100).collect();
+        }
+        self.count += 1;
+    }
+
+    fn describe(&self) -> String {
+        if self.count == 1 {
+            self.example.clone()
+        } else {
+            format!("{} and {} more", self.example, self.count - 1)
+        }
+    }
+}
+
+impl Report {
+    /// Counts a URL that gave no document.
+    pub(super) fn count(&mut self, url: &str, event: &Event) {
+        let Some(outcome) = event.outcome() else { return };
+        let reason = match outcome {
+            Outcome::Indexed | Outcome::Queued => return,
+            _ if matches!(event, Event::Sitemap { .. }) => return,
+            Outcome::Duplicate | Outcome::Redirect => String::new(),
+            _ if self.missing.len() >= MAX_REASONS => "for other reasons".into(),
+            _ => event.reason(),
+        };
+        self.duplicates += u64::from(outcome == Outcome::Duplicate);
+        self.failed += u64::from(outcome == Outcome::Failed);
+        self.blocked += u64::from(outcome == Outcome::Blocked);
+        match event {
+            Event::Filtered { by: Filter::Trap, .. } => self.traps.entry(reason).or_default().add(url),
+            _ => self.missing.entry((outcome, reason)).or_default().add(url),
+        }
+    }
+
+    pub(super) fn count_concern(&mut self, url: &str, concern: Concern) {
+        self.concerns.entry(concern).or_default().add(url);
+    }
+
+    /// The report of a crawl, line by line.
+    pub(crate) fn of_crawl(&self) -> Vec<String> {
+        let mut summary = format!(
+            "Indexed {} from {} in {}.",
+            counted(self.indexed, "page"),
+            counted(self.fetched, "request"),
+            spell_duration(self.took)
+        );
+        if self.resumed > 0 {
+            summary += &format!(" With the run that it resumed, that makes {}.", self.resumed + self.indexed);
+        }
+        if self.fetched + self.queued == 0 && self.ending == Ending::Exhausted {
+            summary += " There was nothing new to fetch; `refresh` looks for changes.";
+        }
+        self.with_details(summary)
+    }
+
+    /// The report of a refresh, line by line.
+    pub(crate) fn of_refresh(&self) -> Vec<String> {
+        let Self { unchanged, replaced, deleted, indexed, .. } = self;
+        let moved = if *indexed > 0 { format!(", {indexed} added") } else { String::new() };
+        let took = spell_duration(self.took);
+        self.with_details(format!(
+            "Refreshed in {took}: {unchanged} unchanged, {replaced} replaced, {deleted} deleted{moved}."
+        ))
+    }
+
+    /// What deserves attention even if the report is not read.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let parked =
+            self.parked.iter().map(|(origin, reason)| format!("{origin} is parked for now: {reason}"));
+        let traps = self.traps.iter().map(|(guard, urls)| format!("skipped {}: {guard}", urls.describe()));
+        let concerns = self.concerns.iter().map(|(concern, pages)| match pages.count {
+            1 => format!("{} {concern}", pages.example),
+            count => format!("each of {count} pages, such as {}, {concern}", pages.example),
+        });
+        abridge(parked.collect(), "origins are parked").into_iter().chain(traps).chain(concerns).collect()
+    }
+
+    /// Names the cause, for a crawl that has left the index empty.
+    pub(crate) fn why_empty(&self) -> Error {
+        let (cause, help) = match (self.parked.first_key_value(), &self.barren_seed) {
+            (Some((origin, reason)), _) => (
+                format!("{origin}: {reason}"),
+                "check the address, and that the server is up; the URLs stay queued, and `crawl` tries again",
+            ),
+            (None, Some(cause)) => (cause.clone(), "`fetches` says what became of every URL"),
+            (None, None) => {
+                ("there was nothing new to fetch".into(), "`fetches` says what became of every URL")
+            }
+        };
+        Error::input(format!("the crawl indexed nothing: {cause}")).with_help(help)
+    }
+
+    fn with_details(&self, summary: String) -> Vec<String> {
+        let mut lines = vec![summary];
+        let landings = self
+            .landings
+            .iter()
+            .map(|root| format!("A seed redirects to {root}, so the scope was widened to it."));
+        lines.extend(abridge(landings.collect(), "seeds widened the scope"));
+
+        let mut groups: Vec<_> = self.missing.iter().collect();
+        groups.sort_by_key(|((outcome, _), group)| (*outcome, std::cmp::Reverse(group.count)));
+        let width = groups.iter().map(|(_, group)| group.count.to_string().len()).max().unwrap_or(0);
+        for kin in groups.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let (listed, others) = kin.split_at(kin.len().min(MAX_LISTED / 2));
+            for ((outcome, reason), Group { count, example }) in listed {
+                let (outcome, such) = (outcome.name(), if *count > 1 { "such as " } else { "" });
+                let reason = if reason.is_empty() { String::new() } else { format!(": {reason}") };
+                lines.push(format!("  {count:>width$} {outcome}{reason} ({such}{example})"));
+            }
+            if let Some(((outcome, _), _)) = others.first() {
+                let count: u64 = others.iter().map(|(_, group)| group.count).sum();
+                lines.push(format!("  {count:>width$} {} for other reasons", outcome.name()));
+            }
+        }
+
+        let mut advice = Vec::new();
+        match self.ending {
+            Ending::Limit => advice.push("The limit is reached.".to_owned()),
+            Ending::Interrupted => advice.push("The work so far is kept.".to_owned()),
+            Ending::Exhausted => {}
+        }
+        if self.queued > 0 {
+            let verb = if self.queued == 1 { "waits" } else { "wait" };
+            advice.push(format!("{} {verb}; `crawl` with no seeds goes on.", counted(self.queued, "URL")));
+        }
+        if !self.missing.is_empty() {
+            advice.push("`fetches` says what became of every URL.".to_owned());
+        }
+        lines.extend((!advice.is_empty()).then(|| advice.join(" ")));
+        lines
+    }
+}
+
+fn abridge(mut lines: Vec<String>, others: &str) -> Vec<String> {
+    if lines.len() > MAX_LISTED + 1 {
+        let more = lines.split_off(MAX_LISTED).len();
+        lines.push(format!("{more} more {others}"));
+    }
+    lines
+}
+
+pub(super) fn spell_duration(time: Duration) -> String {
+    match time.as_secs_f64() {
+        seconds @ ..0.995 => format!("{seconds:.2} s"),
+        seconds @ ..9.95 => format!("{seconds:.1} s"),
+        seconds @ ..120.0 => format!("{seconds:.0} s"),
+        seconds @ ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        seconds => format!("{:.0} h", seconds / 3600.0),
+    }
+}

@@ -1,0 +1,108 @@
+//! Links, each with what is known of whether it leads anywhere.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use roaring::RoaringBitmap;
+
+use crate::crawl::{History, Outcome};
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::index::{DocId, Snapshot};
+use crate::ingest::linked_file_exists;
+
+pub(crate) struct CheckedLink<'a> {
+    pub from: &'a str,
+    /// The final id, after redirects.
+    pub to: &'a str,
+    pub anchor: &'a str,
+    pub status: Option<u16>,
+    /// Unknown if the target was never asked for.
+    pub ok: Option<bool>,
+    pub reason: Option<String>,
+}
+
+struct Checker<'a> {
+    snapshot: &'a Snapshot,
+    history: History,
+    fragments: HashMap<DocId, Option<HashSet<String>>>,
+}
+
+impl Engine {
+    /// Visits the links out of these documents. A link within a page is among them only if it is broken.
+    pub(crate) fn check_links(
+        &self,
+        snapshot: &Arc<Snapshot>,
+        docs: &RoaringBitmap,
+        mut visit: impl FnMut(CheckedLink<'_>),
+    ) -> Result<()> {
+        let aliases = self.aliases(snapshot)?;
+        let mut checker =
+            Checker { snapshot, history: self.crawl_history(snapshot)?, fragments: HashMap::default() };
+        for doc in docs {
+            self.monitor().proceed()?;
+            let (from, file) = (snapshot.id(doc)?, snapshot.meta(doc)?.file);
+            for link in snapshot.links(doc)? {
+                let to = if link.to.is_empty() { from } else { aliases.get(&link.to).unwrap_or(&link.to) };
+                let (ok, reason) = match snapshot.lookup(to)? {
+                    Some(target) if checker.lacks(target, &link.fragment)? => {
+                        (Some(false), Some(format!("the page has no #{}", link.fragment)))
+                    }
+                    Some(_) if link.to.is_empty() => continue,
+                    Some(_) => (Some(true), None),
+                    None => checker.judge_absent(from, file.as_deref(), to),
+                };
+                visit(CheckedLink {
+                    from,
+                    to,
+                    anchor: &link.anchor,
+                    status: checker.history.status(to),
+                    ok,
+                    reason,
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Checker<'_> {
+    /// Whether a fragment points at nothing in a page.
+    fn lacks(&mut self, doc: DocId, fragment: &str) -> Result<bool> {
+        // Browsers and scripts give these a meaning of their own.
+        let is_special = fragment.starts_with(['/', '!']) || fragment.contains(":~:");
+        if fragment.is_empty() || fragment.eq_ignore_ascii_case("top") || is_special {
+            return Ok(false);
+        }
+        let names = match self.fragments.entry(doc) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => {
+                let names = self.snapshot.fragments(doc)?.into_iter().collect();
+                unknown.insert(self.snapshot.is_html(doc)?.then_some(names))
+            }
+        };
+        Ok(names.as_ref().is_some_and(|names| !names.contains(fragment)))
+    }
+
+    /// Whether a link to something that is no document works, and why it is none.
+    fn judge_absent(&self, from: &str, file: Option<&str>, to: &str) -> (Option<bool>, Option<String>) {
+        let (ok, reason) = match self.history.get(to) {
+            Some(fetch) if fetch.outcome == Outcome::Indexed => {
+                (Some(true), "it is no longer in the index".into())
+            }
+            Some(fetch) => match fetch.status {
+                // Too busy to say.
+                Some(429) => (None, fetch.reason),
+                Some(status) => (Some((200..300).contains(&status)), fetch.reason),
+                None => ((fetch.outcome == Outcome::Failed).then_some(false), fetch.reason),
+            },
+            None if to.contains("://") => (None, "it has not been requested".into()),
+            None if file.is_some_and(|file| linked_file_exists(from, file, to)) => {
+                (Some(true), "the file exists, and was not loaded".into())
+            }
+            None => (Some(false), "there is no such page".into()),
+        };
+        (ok, Some(reason))
+    }
+}
