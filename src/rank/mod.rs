@@ -16,8 +16,6 @@ mod ranker;
 mod request;
 mod smart;
 mod snippet;
-#[cfg(test)]
-mod tests;
 mod top;
 mod working;
 

@@ -74,7 +74,7 @@ impl Ranker {
             Cosine::weigh_counts(scheme, base, &mut request.words);
         }
         let mut ranker = Self {
-            scorer: scorer(snapshot, method.scoring, &request)?,
+            scorer: scorer(&fields, method.scoring, &request)?,
             fields,
             request,
             unknown,
@@ -86,7 +86,7 @@ impl Ranker {
         if let Some(feedback) = method.feedback {
             let first = ranker.top(feedback.docs)?;
             feedback.expand(snapshot, method.scoring, &first, &mut ranker.request.words)?;
-            ranker.scorer = scorer(snapshot, method.scoring, &ranker.request)?;
+            ranker.scorer = scorer(&ranker.fields, method.scoring, &ranker.request)?;
             ranker.scores.take();
         }
         if method.pagerank > 0.0 {
@@ -168,12 +168,13 @@ impl Ranker {
     }
 }
 
-fn scorer(snapshot: &Snapshot, scoring: Scoring, request: &Request) -> Result<Box<dyn Scorer>> {
+fn scorer(fields: &Fields, scoring: Scoring, request: &Request) -> Result<Box<dyn Scorer>> {
+    let snapshot = &fields.snapshot;
     Ok(match scoring {
         Scoring::Cosine { scheme, base } => Box::new(Cosine::new(snapshot, scheme, base, request)?),
         Scoring::Bm25 { k1, b } => Box::new(Bm25::new(snapshot, k1, b)?),
         Scoring::Lm { mu } => Box::new(Dirichlet::new(snapshot, mu, &request.words)?),
-        Scoring::Best => Box::new(Best::new(snapshot)?),
+        Scoring::Best => Box::new(Best::new(fields)?),
     })
 }
 

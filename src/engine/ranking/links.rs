@@ -74,7 +74,7 @@ impl Engine {
         if snapshot.totals()?.links == 0 {
             return Ok(());
         }
-        let aliases = self.loaded_aliases(snapshot)?;
+        let aliases = self.aliases(snapshot)?;
         let mut targets: HashMap<&str, DocId> =
             snapshot.live().iter().map(|doc| Ok((snapshot.id(doc)?, doc))).collect::<Result<_>>()?;
         for (alias, id) in aliases.iter() {

@@ -1,6 +1,8 @@
 //! Ranking through the engine.
 
 mod links;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

@@ -20,21 +20,22 @@ use super::request::{Request, ranked_tokens};
 use super::top::{Tally, Top, find};
 use super::{Scored, Working};
 use crate::error::Result;
-use crate::index::{DocId, DocStats, Snapshot};
+use crate::index::{DocId, DocStats, Segment};
 use crate::text::{Term, Token};
 
 const K1: f64 = 1.2;
-/// How far a word's count is scaled by the length of the text, and by that of the title or the headings.
+/// How far a word's count is scaled by the length of the text, and by that of any other field.
 const B_TEXT: f64 = 0.65;
-const B_SHORT: f64 = 0.5;
+const B_OTHER: f64 = 0.5;
+/// The title and the labels also count on their own, since a word that fills a page leaves them no room
+/// under BM25F's one ceiling.
+const TITLE: f64 = 0.2;
+const LABELS: f64 = 0.3;
 /// What a pair and the phrase weigh, where a word weighs 1.
 const PAIR: f64 = 0.15;
 const PHRASE: f64 = 0.4;
 /// A query of more tokens is no phrase that anyone wrote.
 const LONGEST_PHRASE: usize = 32;
-/// Labels also count on their own, since a word that fills a page leaves them no room under one ceiling.
-const LABEL: f64 = 0.3;
-const K_LABEL: f64 = 1.2;
 /// The most that exact labels add, as a share of the most that the words can score.
 const EXACT_LABEL: f64 = 0.8;
 /// How many results are smoothed, and the neighbours' share in the scores of a very long query.
@@ -46,54 +47,83 @@ pub(super) struct Best {
     mean_lengths: ByField,
 }
 
-/// A word, a pair or the phrase: terms with their distances from the first, and what it weighs.
+/// The words, the pairs and the phrase, each as terms with their distances from the first, and its weight.
 type Features<'a> = IndexMap<Vec<(&'a Term, u32)>, f64, foldhash::fast::FixedState>;
+
+/// One feature in one document.
+struct Match {
+    feature: usize,
+    doc: DocId,
+    idf: f64,
+    /// Over all the fields, then in the two that also count on their own.
+    tf: f64,
+    title: f64,
+    labels: f64,
+}
+
+impl Match {
+    fn weight(&self) -> f64 {
+        let saturate = |tf: f64| tf / (tf + K1);
+        saturate(self.tf) + TITLE * saturate(self.title) + LABELS * saturate(self.labels)
+    }
+}
 
 impl Best {
     pub fn weights() -> ByField {
-        ByField::PLAIN.with(&[(Field::Title, 3.0), (Field::Heading, 3.0), (Field::Anchor, 4.0)])
+        ByField::PLAIN.with(&[(Field::Title, 2.0), (Field::Heading, 3.0), (Field::Anchor, 4.0)])
     }
 
-    pub fn new(snapshot: &Snapshot) -> Result<Self> {
-        let (documents, totals) = (snapshot.len() as f64, snapshot.totals()?);
+    pub fn new(fields: &Fields) -> Result<Self> {
+        let (documents, totals) = (fields.snapshot.len() as f64, fields.snapshot.totals()?);
+        let labels = fields.anchors.as_ref().map(|labels| labels.totals()).transpose()?.unwrap_or_default();
         let totals = [
             (Field::Body, totals.length),
             (Field::Title, totals.title_length),
             (Field::Heading, totals.heading_length),
+            (Field::Anchor, labels.length),
         ];
         let means = totals.map(|(field, total)| (field, mean_length(total, documents)));
         Ok(Self { documents, mean_lengths: ByField::default().with(&means) })
     }
 
-    /// One frequency for all the fields. A long text is not likely to have a phrase by chance, so only
-    /// single words are scaled by its length.
-    fn frequency(&self, mut counts: ByField, weights: &ByField, stats: &DocStats, is_word: bool) -> f64 {
+    fn scale_by_length(&self, counts: &mut ByField, stats: &DocStats, labels_length: u32) {
         for (field, length, b) in [
-            (Field::Body, stats.length, if is_word { B_TEXT } else { 0.0 }),
-            (Field::Title, stats.title_length, B_SHORT),
-            (Field::Heading, stats.heading_length, B_SHORT),
+            (Field::Body, stats.length, B_TEXT),
+            (Field::Title, stats.title_length, B_OTHER),
+            (Field::Heading, stats.heading_length, B_OTHER),
+            (Field::Anchor, labels_length, B_OTHER),
         ] {
             if counts[field] > 0.0 {
                 counts[field] /= 1.0 - b + b * f64::from(length) / self.mean_lengths[field];
             }
         }
-        counts.dot(weights)
     }
 
-    /// Calls `found` with each feature, its idf, and what it is worth in each document that has it.
+    /// Calls `found` for each feature in each document that has it.
     fn each_match(&self, fields: &Fields, features: &Features, mut found: impl FnMut(Match)) -> Result<()> {
-        let snapshot = &fields.snapshot;
-        let stats: Vec<_> = snapshot.segments().iter().map(|it| it.stats()).collect::<Result<_>>()?;
-        for (feature, (pattern, weight)) in features.iter().enumerate() {
+        let Fields { snapshot, weights, anchors } = fields;
+        let stats: Vec<_> = snapshot.segments().iter().map(Segment::stats).collect::<Result<_>>()?;
+        let labels = anchors.as_ref().and_then(|labels| labels.segments().first());
+        let labels_lengths = labels.map(Segment::lengths).transpose()?;
+        for (feature, pattern) in features.keys().enumerate() {
             let counts = fields.count(pattern)?;
             let idf = idf(counts.df.max(1) as f64, self.documents);
-            for (doc, counts) in counts.by_document {
-                let (segment, number) = snapshot.locate(doc)?;
-                let tf =
-                    self.frequency(counts, &fields.weights, &stats[segment].get(number), pattern.len() == 1);
-                let labels = counts[Field::Anchor];
-                let saturated = tf / (tf + K1) + LABEL * labels / (labels + K_LABEL);
-                found(Match { feature, doc, idf, tf, labels, saturated, product: weight * idf * saturated });
+            for (doc, mut counts) in counts.by_document {
+                // A long text has any word by chance, but hardly a phrase.
+                if pattern.len() == 1 {
+                    let (segment, number) = snapshot.locate(doc)?;
+                    let labels_length = labels_lengths.map_or(0, |lengths| lengths.get(doc));
+                    self.scale_by_length(&mut counts, &stats[segment].get(number), labels_length);
+                }
+                let title = if weights[Field::Title] > 0.0 { counts[Field::Title] } else { 0.0 };
+                found(Match {
+                    feature,
+                    doc,
+                    idf,
+                    tf: counts.dot(weights),
+                    title,
+                    labels: counts[Field::Anchor],
+                });
             }
         }
         Ok(())
@@ -101,8 +131,10 @@ impl Best {
 
     /// The first step's scores, and what the second and the third add to some of them.
     fn steps(&self, fields: &Fields, request: &Request) -> Result<(Tally, [Vec<Scored>; 2])> {
-        let mut tally = Tally::new(fields.snapshot.doc_limit());
-        self.each_match(fields, &features(request), |found| tally.add(found.doc, found.product))?;
+        let (features, mut tally) = (features(request), Tally::new(fields.snapshot.doc_limit()));
+        self.each_match(fields, &features, |it| {
+            tally.add(it.doc, features[it.feature] * it.idf * it.weight())
+        })?;
 
         // One word describes no subject, and among a few results even the nearest are not near.
         let words = request.words.iter().filter(|word| word.count > 0.0).count() as f64;
@@ -122,17 +154,6 @@ impl Best {
             |(doc, times): (DocId, u32)| (doc, EXACT_LABEL * ceiling * (1.0 - 1.0 / f64::from(times + 1)));
         Ok((tally, [smoothing, named.into_iter().map(bonus).collect()]))
     }
-}
-
-/// One feature in one document.
-struct Match {
-    feature: usize,
-    doc: DocId,
-    idf: f64,
-    tf: f64,
-    labels: f64,
-    saturated: f64,
-    product: f64,
 }
 
 fn features(request: &Request) -> Features<'_> {
@@ -171,8 +192,11 @@ impl Scorer for Best {
         let (features, mut rows) = (features(request), Vec::new());
         self.each_match(fields, &features, |found| {
             if let Some((pattern, &weight)) = features.get_index(found.feature).filter(|_| found.doc == doc) {
-                let Match { idf, tf, labels, saturated, product, .. } = found;
-                rows.push((spell(pattern), vec![weight, idf, tf, labels, saturated, product]));
+                let (Match { idf, tf, title, labels, .. }, own) = (&found, found.weight());
+                rows.push((
+                    spell(pattern),
+                    vec![weight, *idf, *tf, *title, *labels, own, weight * idf * own],
+                ));
             }
         })?;
         let (_, [mut smoothing, named]) = self.steps(fields, request)?;
@@ -180,11 +204,11 @@ impl Scorer for Best {
         let adjustments = [("similar results", find(&smoothing, doc)), ("exact label", find(&named, doc))];
         Ok(Working {
             formula: format!(
-                "product = q_weight × idf × weight; weight = tf / (tf + {K1}) + {LABEL} × labels / (labels + \
-                 {K_LABEL}); tf is weighted by field and scaled by length"
+                "product = q_weight × idf × weight; weight = s(tf) + {TITLE} × s(title) + {LABELS} × s(labels); \
+                 s(x) = x / (x + {K1}); counts are scaled by length, and tf is weighted by field"
             ),
             constants: vec![("N", self.documents)],
-            columns: &["q_weight", "idf", "tf", "labels", "weight", "product"],
+            columns: &["q_weight", "idf", "tf", "title", "labels", "weight", "product"],
             rows,
             adjustments: adjustments.into_iter().filter_map(|(name, amount)| Some((name, amount?))).collect(),
         })
