@@ -75,7 +75,7 @@ fn distances(points: &Points) -> Vec<Vec<f64>> {
     rows
 }
 
-/// Rousseeuw's mean silhouette, with mean distances under `floor` raised to it.
+/// Rousseeuw's mean silhouette, with distances under `floor` raised to it.
 ///
 /// Generated pages come in groups of exact copies. The plain silhouette is perfect when each group is a
 /// cluster, and so it would count a template once for every combination of its optional parts.
@@ -88,11 +88,12 @@ fn silhouette(points: &Points, distances: &[Vec<f64>], partition: &Partition, fl
         }
         let mut sums = vec![0.0; partition.k];
         for ((other, distance), &label) in points.all.iter().zip(row).zip(&partition.labels) {
-            sums[label] += other.pages * distance;
+            sums[label] += other.pages * distance.max(floor);
         }
-        let within = (sums[own] / (sizes[own] - 1.0)).max(floor);
+        // The sum for its own cluster holds the page's distance to itself.
+        let within = (sums[own] - floor) / (sizes[own] - 1.0);
         let others = (0..partition.k).filter(|&label| label != own).map(|label| sums[label] / sizes[label]);
-        let between = least(others).1.max(floor);
+        let between = least(others).1;
         total += point.pages * (between - within) / between.max(within);
     }
     total / points.of_page.len() as f64
@@ -111,7 +112,8 @@ mod tests {
         let by_hand = |a: [f64; 5]| -> f64 {
             a.iter().zip([9.0, 9.0, 7.0, 22.0 / 3.0, 28.0 / 3.0]).map(|(a, b)| (b - a) / b).sum()
         };
-        assert!((score(0.1) - by_hand([1.0, 1.0, 2.0, 2.0, 2.0])).abs() < 1e-9);
+        assert!((score(0.0) - by_hand([1.0, 1.0, 2.0, 2.0, 2.0])).abs() < 1e-9);
+        assert!((score(1.0) - by_hand([1.5, 1.5, 2.0, 2.0, 2.0])).abs() < 1e-9);
         assert!((score(3.0) - by_hand([3.0; 5])).abs() < 1e-9);
     }
 }

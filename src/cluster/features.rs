@@ -1,8 +1,9 @@
 //! What is counted in a page, and the position that each such feature takes in a vector.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::error::Result;
 use crate::ingest::TagCount;
 
 /// Which side of a page is compared.
@@ -15,6 +16,16 @@ pub(crate) enum Basis {
     Text,
 }
 
+impl Basis {
+    /// What a page needs to have, as in "no tags".
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Structure => "tags",
+            Self::Text => "words",
+        }
+    }
+}
+
 /// A page's distinct pairs or terms, each with its count.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Features(pub Vec<(String, u32)>);
@@ -24,13 +35,22 @@ impl Features {
         Self(tags.iter().map(|pair| (pair_name(pair), pair.count)).collect())
     }
 
+    /// Counts the names, and keeps their order of first appearance.
+    pub fn count(names: impl Iterator<Item = String>) -> Self {
+        let mut counts = IndexMap::<String, u32>::new();
+        for name in names {
+            *counts.entry(name).or_default() += 1;
+        }
+        Self(counts.into_iter().collect())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 }
 
 /// A pair as CSS writes it: `ul.menu.wide`. Dots are escaped, so that no two pairs share a name.
-pub(crate) fn pair_name(pair: &TagCount) -> String {
+fn pair_name(pair: &TagCount) -> String {
     let mut name = String::with_capacity(pair.tag.len() + 1 + pair.class.len());
     let separator = (!pair.class.is_empty()).then_some(' ');
     for character in pair.tag.chars().chain(separator).chain(pair.class.chars()) {
@@ -48,7 +68,7 @@ pub(super) type Bag = Vec<(u32, u32)>;
 
 /// The features met so far, numbered in order of first appearance.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Vocabulary(IndexSet<String, foldhash::fast::RandomState>);
+pub(super) struct Vocabulary(IndexSet<String, foldhash::fast::RandomState>);
 
 impl Vocabulary {
     pub fn count(&self) -> usize {
@@ -64,16 +84,16 @@ impl Vocabulary {
     }
 
     /// The feature's position, which is the next free one if it is new.
-    pub fn admit(&mut self, name: &str) -> usize {
+    fn admit(&mut self, name: &str) -> usize {
         self.position(name).unwrap_or_else(|| self.0.insert_full(name.to_owned()).0)
     }
 
-    pub(super) fn admit_page(&mut self, page: &Features) -> Bag {
+    pub fn admit_page(&mut self, page: &Features) -> Bag {
         page.0.iter().map(|(name, count)| (self.admit(name) as u32, *count)).collect()
     }
 
     /// Counts a page without growing: its new features get the positions that they would take.
-    pub(super) fn locate_page(&self, page: &Features) -> Bag {
+    pub fn locate_page(&self, page: &Features) -> Bag {
         let mut free = self.count()..;
         let mut locate = |name| self.position(name).or_else(|| free.next()).unwrap_or_default();
         page.0.iter().map(|(name, count)| (locate(name) as u32, *count)).collect()
@@ -103,10 +123,10 @@ pub(crate) struct Corpus {
 }
 
 impl Corpus {
-    /// Adds a page to be clustered, and gives its number. One with no features is left out.
-    pub fn add(&mut self, page: &Features) -> Option<usize> {
+    /// Adds a page to be clustered, unless it has no features. Says whether it was added.
+    pub fn add(&mut self, page: &Features) -> bool {
         if page.is_empty() {
-            return None;
+            return false;
         }
         let mut bag = self.vocabulary.admit_page(page);
         bag.sort_unstable();
@@ -116,7 +136,7 @@ impl Corpus {
         }
         self.collection_size += 1;
         self.pages.push(bag);
-        Some(self.pages.len() - 1)
+        true
     }
 
     /// Counts, after the last `add`, a document of the collection that is not to be clustered.
@@ -125,6 +145,13 @@ impl Corpus {
             self.df[position] += 1;
         }
         self.collection_size += u32::from(!page.is_empty());
+    }
+
+    /// Takes the size of the collection, and each feature's df, from one that has counted them already.
+    pub fn set_background(&mut self, documents: u32, df: impl Fn(&str) -> Result<u32>) -> Result<()> {
+        self.df = self.vocabulary.names().map(df).collect::<Result<_>>()?;
+        self.collection_size = documents;
+        Ok(())
     }
 
     pub fn page_count(&self) -> usize {
@@ -136,11 +163,7 @@ impl Corpus {
 impl Features {
     /// From `"html body li li"`.
     pub(super) fn of_words(words: &str) -> Self {
-        let mut counts = indexmap::IndexMap::<String, u32>::new();
-        for word in words.split_whitespace() {
-            *counts.entry(word.to_owned()).or_default() += 1;
-        }
-        Self(counts.into_iter().collect())
+        Self::count(words.split_whitespace().map(str::to_owned))
     }
 }
 

@@ -29,6 +29,26 @@ pub(crate) enum Centres<Page> {
     At(Vec<Page>),
 }
 
+impl<Page> Centres<Page> {
+    /// The number of clusters asked for.
+    pub fn count(&self) -> Option<usize> {
+        match self {
+            Self::Auto => None,
+            Self::Count(k) => Some(*k),
+            Self::At(pages) => Some(pages.len()),
+        }
+    }
+
+    /// The same request, with its pages named another way.
+    pub fn try_map<Other>(&self, rename: impl Fn(&Page) -> Result<Other>) -> Result<Centres<Other>> {
+        Ok(match self {
+            Self::Auto => Centres::Auto,
+            Self::Count(k) => Centres::Count(*k),
+            Self::At(pages) => Centres::At(pages.iter().map(rename).collect::<Result<_>>()?),
+        })
+    }
+}
+
 /// What a model keeps to for life.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Settings {

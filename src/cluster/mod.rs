@@ -18,12 +18,13 @@ mod projection;
 mod weighting;
 
 pub(crate) use agreement::Agreement;
-pub(crate) use auto::Choice;
 pub(crate) use duplicates::{Duplicate, PARTNERS, near_duplicates};
-pub(crate) use features::{Basis, Corpus, Features, Vocabulary, pair_name};
-pub(crate) use fit::{Centres, DEFAULT_DEVIATIONS, DEFAULT_STARTS, Fitted, Settings, fit, sample};
+pub(crate) use features::{Basis, Corpus, Features};
+pub(crate) use fit::{Centres, Fitted, Settings, fit, sample};
+#[cfg(test)]
+pub(crate) use fit::{DEFAULT_DEVIATIONS, DEFAULT_STARTS};
 pub use model::Classification;
-pub(crate) use model::{Model, Trait};
+pub(crate) use model::Model;
 pub use online::PageClusters;
 pub(crate) use parallel::map_in_parallel;
 pub(crate) use pattern::url_pattern;

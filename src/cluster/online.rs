@@ -61,7 +61,7 @@ impl PageClusters {
     pub fn add(&mut self, html: &str) {
         let page = features(html);
         match &mut self.stage {
-            Stage::Online(model) => drop(model.learn(&page)),
+            Stage::Online(model) => _ = model.learn(&page),
             Stage::WarmingUp(corpus, fitted) => {
                 corpus.add(&page);
                 fitted.take();

@@ -55,8 +55,6 @@ impl Axis {
 pub(crate) enum Spacing {
     /// Linear, around the data.
     Fitted,
-    /// Linear, from 0, with ticks at whole numbers.
-    Counts,
     /// Linear, from 0 to 1.
     Share,
     /// Logarithmic, from 1.

@@ -36,7 +36,6 @@ impl Scale {
         let (low, high) = values.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
         let ends = match spacing {
             Spacing::Share => [0.0, 1.0],
-            Spacing::Counts => [0.0, high.max(1.0)],
             Spacing::Log => [0.0, high.max(10.0).log10()],
             // Rounding errors are not worth magnifying.
             Spacing::Fitted if high - low < 1e-9 => [-1.0, 1.0],
@@ -44,7 +43,6 @@ impl Scale {
         };
         let step = match spacing {
             Spacing::Log => 1.0,
-            Spacing::Counts => round_step((ends[1] - ends[0]) / STEPS).max(1.0),
             Spacing::Share | Spacing::Fitted => round_step((ends[1] - ends[0]) / STEPS),
         };
         Self { spacing, ends, step }
@@ -66,7 +64,6 @@ impl Scale {
             let value = f64::from(number) * self.step;
             let label = match self.spacing {
                 Spacing::Log => abbreviate(10_f64.powi(number)),
-                Spacing::Counts => abbreviate(value),
                 Spacing::Share | Spacing::Fitted => format!("{value:.decimals$}"),
             };
             (self.along(value), label)
@@ -99,8 +96,6 @@ mod tests {
         };
         assert_eq!(labels(Spacing::Share, &[0.3]), "0.0 0.2 0.4 0.6 0.8 1.0");
         assert_eq!(labels(Spacing::Log, &[1.0, 25_000.0]), "1 10 100 1k 10k");
-        assert_eq!(labels(Spacing::Counts, &[2_100_000.0]), "0 500k 1M 1.5M 2M");
-        assert_eq!(labels(Spacing::Counts, &[2.0]), "0 1 2");
         assert_eq!(labels(Spacing::Fitted, &[-0.11, 0.13]), "-0.10 -0.05 0.00 0.05 0.10");
         assert_eq!(labels(Spacing::Fitted, &[0.0]), "-1.0 -0.5 0.0 0.5 1.0");
 

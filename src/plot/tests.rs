@@ -27,7 +27,7 @@ fn random_picture(rng: &mut Rng) -> Picture {
             let points = (0..rng.usize(..9)).map(|_| [rng.f64() * size, rng.f64().round() * size]).collect();
             Series { name: label(rng), shape, ink: Ink::Colour(rng.u8(..)), points }
         });
-        chart([Spacing::Fitted, Spacing::Counts, Spacing::Share, Spacing::Log][rng.usize(..4)], series.into())
+        chart([Spacing::Fitted, Spacing::Share, Spacing::Log][rng.usize(..3)], series.into())
     } else {
         let count = if rng.bool() { rng.usize(1..8) } else { rng.usize(8..40) };
         let nodes =

@@ -13,7 +13,6 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 
 use self::outliers::Spread;
-pub(crate) use self::traits::Trait;
 use super::features::{Bag, Corpus, Features, Vocabulary};
 use super::fit::Settings;
 use super::points::least;
@@ -145,16 +144,16 @@ impl Model {
         Some(Classification { cluster, distance: comparisons[nearest].distance })
     }
 
-    /// Classifies the page and moves its cluster's centre toward it. An outlier changes nothing.
-    pub fn learn(&mut self, page: &Features) -> Option<Classification> {
-        let classification = self.classify(page)?;
-        if let Some(cluster) = classification.cluster {
-            let bag = self.vocabulary.admit_page(page);
-            self.holders.resize(self.vocabulary.count(), Vec::new());
-            self.absorb(&bag, cluster);
-            self.clusters[cluster].spread.record(classification.distance);
-        }
-        Some(classification)
+    /// Moves the centre of the page's cluster toward it, and says whether it has one. An outlier changes nothing.
+    pub fn learn(&mut self, page: &Features) -> bool {
+        let Some(Classification { cluster: Some(cluster), distance }) = self.classify(page) else {
+            return false;
+        };
+        let bag = self.vocabulary.admit_page(page);
+        self.holders.resize(self.vocabulary.count(), Vec::new());
+        self.absorb(&bag, cluster);
+        self.clusters[cluster].spread.record(distance);
+        true
     }
 
     /// The page's vector as k-means sees it, less the features that the model has never met.

@@ -1,5 +1,6 @@
 use fastrand::Rng;
 
+use super::traits::Trait;
 use super::*;
 use crate::cluster::{Basis, Centres, DEFAULT_DEVIATIONS, Weighting, fit};
 use crate::monitor::Silent;
@@ -35,7 +36,7 @@ fn a_centre_is_the_mean_of_its_pages_however_they_arrived() {
         .collect();
     let mut model = model_of(&[&pages[0]], Weighting::Frequency, Centres::Count(1));
     for page in &pages[1..] {
-        assert_eq!(model.learn(&Features::of_words(page)).unwrap().cluster, Some(0));
+        assert!(model.learn(&Features::of_words(page)));
     }
 
     let frequencies = |page: &[usize; 6]| page.map(|count| count as f64 / page.iter().sum::<usize>() as f64);
@@ -56,7 +57,7 @@ fn identical_pages_accept_a_variant_and_reject_another_site_which_moves_nothing(
 
         let before = serde_json::to_string(&model).unwrap();
         let foreign = Features::of_words("html body table.grid tr td td font center");
-        assert_eq!(model.learn(&foreign).unwrap().cluster, None, "{weighting:?}");
+        assert!(!model.learn(&foreign), "{weighting:?}");
         assert_eq!(serde_json::to_string(&model).unwrap(), before);
     }
 }
@@ -121,9 +122,10 @@ fn any_pages_give_finite_distances_and_survive_storage() {
 
         let mut stored: Model = serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
         for page in [&later, &Features::of_words(pages[0]), &later] {
-            let answer = model.learn(page).unwrap();
+            assert_eq!(model.learn(page), stored.learn(page));
+            let answer = model.classify(page).unwrap();
             assert!((0.0..1.4143).contains(&answer.distance), "{pages:?}");
-            assert_eq!(stored.learn(page), Some(answer));
+            assert_eq!(stored.classify(page), Some(answer));
         }
     }
 }

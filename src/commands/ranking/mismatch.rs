@@ -7,7 +7,7 @@ use crate::index::Snapshot;
 use crate::interp::Call;
 use crate::measures::{Judgements, Run};
 
-pub(super) fn warn(call: &Call, run: &Run, judgements: &Judgements) -> Result<()> {
+pub(crate) fn warn(call: &Call, run: &Run, judgements: &Judgements) -> Result<()> {
     let snapshot = call.engine()?.snapshot()?;
     let warnings = [topics(run, judgements), documents(run, judgements, &snapshot)?];
     warnings.iter().flatten().for_each(|warning| call.warn(warning));

@@ -1,0 +1,44 @@
+//! `agreement`: a clustering held against the truth.
+
+use crate::cluster::Agreement;
+use crate::error::Result;
+use crate::interp::{Call, Command, Input, Kind, Param, Theme, Value, record};
+
+pub(super) const AGREEMENT: Command =
+    Command::new("agreement", Theme::Clustering, "Measure how well two labellings agree", agreement)
+        .input(Input::Required)
+        .arguments(&[
+            Param::new("FOUND", Kind::Column, "the column of clusters"),
+            Param::new("TRUE", Kind::Column, "the column of true classes"),
+        ])
+        .details(
+            "A record: `purity nmi rand ari`. Each is 1 for a perfect match, and the adjusted Rand index, `ari`, is \
+             about 0 for chance. Outliers count as one cluster. A row with a null in either column is left out, \
+             with a warning.",
+        )
+        .examples(&[
+            r#"[{got: 0, kind: "cat"}, {got: 0, kind: "cat"}, {got: 1, kind: "dog"}] | agreement got kind"#,
+            r#"crawl sample:zoo; cluster
+docs | select cluster folder=(match(id, "test/([a-z]+)/.") ?? "other") | agreement cluster folder"#,
+        ]);
+
+fn agreement(call: &mut Call) -> Result<Value> {
+    let rows = call.rows(call.piped()?)?;
+    let column = |name| rows.column(&call.get::<String>(name)?).map_err(|error| call.blame(name, error));
+    let columns = [column("FOUND")?, column("TRUE")?];
+    let mut labels = Vec::new();
+    for row in 0..rows.len() {
+        if !rows.cells(&columns, row)?.iter().any(Value::is_null) {
+            labels.push((rows.key(&columns[..1], row)?, rows.key(&columns[1..], row)?));
+        }
+    }
+    if labels.len() < rows.len() {
+        call.warn(&format!(
+            "left out {} of the {} rows, for a null label",
+            rows.len() - labels.len(),
+            rows.len()
+        ));
+    }
+    let Agreement { purity, nmi, rand, ari } = Agreement::of(labels)?;
+    Ok(record! { "purity" => purity, "nmi" => nmi, "rand" => rand, "ari" => ari }.into())
+}

@@ -1,0 +1,127 @@
+//! `cluster` and `cluster update`.
+
+use super::chosen;
+use crate::cluster::{Basis, Centres, Weighting};
+use crate::engine::clustering::Request;
+use crate::error::{Error, Result};
+use crate::index::{DocId, Snapshot};
+use crate::interp::{Call, Command, Input, Kind, Param, Table, Theme, Value, row};
+use crate::text::counted;
+
+pub(super) const CLUSTER: Command =
+    Command::new("cluster", Theme::Clustering, "Group pages by template, or by text", cluster)
+        .input(Input::Optional)
+        .options(&[
+            Param::new("k", Kind::POSITIVE, "the number of clusters").or(&["auto"]).default("auto"),
+            Param::new("by", Kind::Choice(&["structure", "text"]), "what is compared; for HTML, structure"),
+            Param::new(
+                "weight",
+                Kind::Choice(&["template", "frequency", "log", "presence", "tfidf"]),
+                "how counts become a vector; template for structure and tfidf for text",
+            ),
+            Param::new("from", Kind::Id, "a page for each cluster to begin at, in place of k").many(),
+            Param::new("outliers", Kind::NON_NEGATIVE, "standard deviations beyond which a page is in no cluster")
+                .or(&["off"])
+                .default("5"),
+            Param::new("seed", Kind::COUNT, "the same seed gives the same clusters").default("0"),
+            Param::new("starts", Kind::Integer(1, 1000), "runs of k-means, of which the best is kept").default("10"),
+        ])
+        .details(
+            "Columns: `cluster size label example`. It clusters the piped documents, or all, and stores the model, \
+             which `find cluster:2`, the `cluster` column, `classify` and `plot clusters` then use. Clusters are \
+             numbered from 0, the largest first or in the order of `from`. Outliers are in cluster -1, which has \
+             no row. A label is the pattern of the cluster's URLs and its most telling tags or words, and the \
+             example is the page closest to its centre.",
+        )
+        .examples(&[
+            "crawl sample:zoo; cluster; find cluster:2 | extract h1",
+            "crawl sample:zoo; find cat OR dog | cluster k=3 by=text",
+        ]);
+
+pub(super) const UPDATE: Command =
+    Command::new("cluster update", Theme::Clustering, "Feed new pages to the stored clusters", update)
+        .input(Input::Optional)
+        .details(
+            "Each of the piped documents, or of all, that the model has not seen joins its nearest cluster and \
+             moves that centre. Nothing is fitted again, and the clusters keep their numbers. An outlier moves \
+             nothing. Columns: as for `cluster`.",
+        )
+        .examples(&["crawl sample:zoo; docs | top 40 | cluster; cluster update"]);
+
+fn cluster(call: &mut Call) -> Result<Value> {
+    let engine = call.engine()?;
+    let snapshot = engine.searchable()?;
+    let basis = call.get::<Option<String>>("by")?;
+    let weighting = call.get::<Option<String>>("weight")?;
+    let request = Request {
+        centres: centres(call, &snapshot)?,
+        basis: basis.map(|name| if name == "text" { Basis::Text } else { Basis::Structure }),
+        weighting: weighting.map(|name| match name.as_str() {
+            "frequency" => Weighting::Frequency,
+            "log" => Weighting::Log,
+            "presence" => Weighting::Presence,
+            "tfidf" => Weighting::TfIdf,
+            _ => Weighting::Template,
+        }),
+        outliers: call.get::<Value>("outliers")?.as_number(),
+        seed: call.get("seed")?,
+        starts: call.get("starts")?,
+    };
+    engine.cluster(&snapshot, &*chosen(call, &snapshot)?, &request)?;
+    table(call)
+}
+
+fn centres(call: &Call, snapshot: &Snapshot) -> Result<Centres<DocId>> {
+    let k = call.get::<Value>("k")?.as_number().map(|k| k as usize);
+    if !call.is_given("from") {
+        return Ok(k.map_or(Centres::Auto, Centres::Count));
+    }
+    let ids: Vec<String> = call.get("from")?;
+    if ids.is_empty() {
+        return Err(call.blame("from", Error::input("`from` names no page")));
+    } else if let Some(k) = k.filter(|&k| k != ids.len()) {
+        call.warn(&format!("k={k} is ignored: `from` sets k to {}", ids.len()));
+    }
+    let docs = ids.iter().map(|id| snapshot.require(id).map_err(|error| call.blame("from", error)));
+    docs.collect::<Result<_>>().map(Centres::At)
+}
+
+fn update(call: &mut Call) -> Result<Value> {
+    let engine = call.engine()?;
+    let snapshot = engine.searchable()?;
+    let fed = engine.update_clusters(&snapshot, &*chosen(call, &snapshot)?)?;
+    call.monitor().note(&format!("fed the model {}", counted(fed, "new document")));
+    table(call)
+}
+
+fn table(call: &Call) -> Result<Value> {
+    let engine = call.engine()?;
+    let snapshot = engine.snapshot()?;
+    let summary = engine.cluster_summary(&snapshot)?;
+    match summary.outliers {
+        0 => {}
+        1 => call.monitor().note("1 outlier is in no cluster: `find cluster:-1` shows it"),
+        many => {
+            call.monitor().note(&format!("{many} outliers are in no cluster: `find cluster:-1` shows them"))
+        }
+    }
+    let mut table = Table::new(["cluster", "size", "label", "example"]);
+    for (number, cluster) in summary.clusters.into_iter().enumerate() {
+        let example = cluster.example.map(|doc| snapshot.id(doc)).transpose()?;
+        table.push(row![number, cluster.size, cluster.label, example]);
+    }
+    Ok(table.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cluster::{DEFAULT_DEVIATIONS, DEFAULT_STARTS};
+
+    #[test]
+    fn the_command_and_the_library_have_the_same_defaults() {
+        let default = |name| CLUSTER.signature.option(name).unwrap().default.unwrap();
+        assert_eq!(default("outliers"), DEFAULT_DEVIATIONS.to_string());
+        assert_eq!(default("starts"), DEFAULT_STARTS.to_string());
+    }
+}

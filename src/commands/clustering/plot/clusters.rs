@@ -1,0 +1,37 @@
+//! `plot clusters`.
+
+use crate::commands::clustering::chosen;
+use crate::error::Result;
+use crate::interp::Call;
+use crate::plot::{Axis, Chart, Figure, Ink, Picture, Series, Shape, Spacing};
+use crate::text::counted;
+
+pub(super) fn draw(call: &Call) -> Result<Picture> {
+    let engine = call.engine()?;
+    let snapshot = engine.searchable()?;
+    let map = engine.cluster_map(&snapshot, &*chosen(call, &snapshot)?)?;
+    let summary = engine.cluster_summary(&snapshot)?;
+    let pages: usize = map.places.values().map(Vec::len).sum();
+
+    let series = map.places.into_iter().map(|(cluster, points)| {
+        let Ok(cluster) = usize::try_from(cluster) else {
+            let name = format!("({}) outliers", counted(points.len(), "page"));
+            return Series { name, shape: Shape::Marks('×'), ink: Ink::Faint, points };
+        };
+        let symbol = char::from_digit(cluster as u32, 36).unwrap_or('*');
+        let number = if symbol.is_ascii_digit() { String::new() } else { format!("cluster {cluster}, ") };
+        let name = format!("({number}{}) {}", counted(points.len(), "page"), summary.clusters[cluster].label);
+        Series { name, shape: Shape::Marks(symbol), ink: Ink::Colour(cluster as u8), points }
+    });
+    let mut series: Vec<Series> = series.collect();
+    series.sort_by_key(|series| series.ink == Ink::Faint);
+
+    let axis = |axis: usize| {
+        Axis::new(
+            format!("component {}, {:.0}% of the variance", axis + 1, 100.0 * map.explained[axis]),
+            Spacing::Fitted,
+        )
+    };
+    let title = format!("Clusters of {}, by principal components", counted(pages, "page"));
+    Ok(Picture { title, figure: Figure::Chart(Chart { x: axis(0), y: axis(1), series }) })
+}

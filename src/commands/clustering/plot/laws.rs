@@ -1,0 +1,132 @@
+//! `plot zipf` and `plot heaps`: two power laws, each beside the index's own curve.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::index::{Snapshot, Zone};
+use crate::interp::Call;
+use crate::plot::{Axis, Chart, Figure, Ink, Picture, Series, Shape, Spacing};
+use crate::text::counted;
+
+/// A curve keeps a point each time that x has grown by this factor. The fit then weighs every decade
+/// alike, where the long tail would otherwise decide it.
+const THINNING: f64 = 1.02;
+const COMMONEST_NAMED: usize = 5;
+
+pub(super) fn zipf(call: &Call) -> Result<Picture> {
+    let mut terms = whole_index(call)?.terms(Zone::Text)?;
+    terms.sort_by_key(|stats| Reverse(stats.cf));
+    let points = thin((1_u64..).zip(&terms).map(|(rank, stats)| [rank, stats.cf]))?;
+    let commonest: Vec<&str> =
+        terms.iter().take(COMMONEST_NAMED).map(|stats| stats.term.text.as_str()).collect();
+    let name = format!("{}, stop words included: {}, …", counted(terms.len(), "term"), commonest.join(", "));
+
+    let law = PowerLaw { factor: points[0][1], exponent: -1.0 };
+    let mut guides = vec![law.guide(format!("Zipf's law: {} / rank", law.factor), Ink::Faint, &points)];
+    guides.extend(PowerLaw::fit(&points).map(|fit| {
+        fit.guide(
+            format!("least squares: {:.0} / rank^{:.2}", fit.factor, fit.exponent.abs()),
+            Ink::Colour(1),
+            &points,
+        )
+    }));
+    Ok(picture(
+        "Zipf's law: how often each term occurs",
+        ["rank", "collection frequency"],
+        name,
+        points,
+        guides,
+    ))
+}
+
+pub(super) fn heaps(call: &Call) -> Result<Picture> {
+    let growth = call.engine()?.vocabulary_growth(&*whole_index(call)?)?;
+    let [tokens, terms] = growth.last().copied().unwrap_or_default();
+    let points = thin(growth.into_iter())?;
+    let name =
+        format!("after each document, up to {} in {}", counted(terms, "term"), counted(tokens, "token"));
+    let guide = PowerLaw::fit(&points).map(|fit| {
+        fit.guide(
+            format!("Heaps' law: M = {:.2} × T^{:.2}", fit.factor, fit.exponent),
+            Ink::Colour(1),
+            &points,
+        )
+    });
+    let labels = ["tokens read, T", "distinct terms, M"];
+    Ok(picture("Heaps' law: how the vocabulary grows", labels, name, points, Vec::from_iter(guide)))
+}
+
+fn whole_index(call: &Call) -> Result<Arc<Snapshot>> {
+    if call.input().is_some() {
+        return Err(Error::input("this plot is of the whole index, and takes nothing piped"));
+    }
+    call.engine()?.searchable()
+}
+
+fn picture(
+    title: &str,
+    labels: [&str; 2],
+    name: String,
+    points: Vec<[f64; 2]>,
+    guides: Vec<Series>,
+) -> Picture {
+    let [x, y] = labels.map(|label| Axis::new(label, Spacing::Log));
+    let shape = if points.len() == 1 { Shape::Marks('•') } else { Shape::Line };
+    let series = [Series { name, shape, ink: Ink::Colour(0), points }].into_iter().chain(guides).collect();
+    Picture { title: title.to_owned(), figure: Figure::Chart(Chart { x, y, series }) }
+}
+
+/// At least one of the points, whose x must rise; the last is among them.
+fn thin(points: impl Iterator<Item = [u64; 2]>) -> Result<Vec<[f64; 2]>> {
+    let mut points =
+        points.filter(|point| !point.contains(&0)).map(|point| point.map(|n| n as f64)).peekable();
+    let mut kept: Vec<[f64; 2]> = Vec::new();
+    while let Some(point) = points.next() {
+        if points.peek().is_none() || kept.last().is_none_or(|last| point[0] >= last[0] * THINNING) {
+            kept.push(point);
+        }
+    }
+    if kept.is_empty() { Err(Error::input("the documents have no words to plot")) } else { Ok(kept) }
+}
+
+/// `y = factor × x^exponent`: a straight line between logarithmic axes.
+#[derive(Debug, Clone, Copy)]
+struct PowerLaw {
+    factor: f64,
+    exponent: f64,
+}
+
+impl PowerLaw {
+    /// By least squares on the logarithms. `None` unless x varies.
+    fn fit(points: &[[f64; 2]]) -> Option<Self> {
+        let logs: Vec<[f64; 2]> = points.iter().map(|point| point.map(f64::ln)).collect();
+        let [x, y] = [0, 1].map(|axis| logs.iter().map(|point| point[axis]).sum::<f64>() / logs.len() as f64);
+        let variance: f64 = logs.iter().map(|point| (point[0] - x).powi(2)).sum();
+        let exponent = logs.iter().map(|point| (point[0] - x) * (point[1] - y)).sum::<f64>() / variance;
+        (variance > 1e-12).then(|| Self { factor: (y - exponent * x).exp(), exponent })
+    }
+
+    /// The law over the span of `points`, for as long as it stays on an axis that starts at 1.
+    fn guide(self, name: String, ink: Ink, points: &[[f64; 2]]) -> Series {
+        let line = points.iter().map(|&[x, _]| [x, self.factor * x.powf(self.exponent)]);
+        Series { name, shape: Shape::Guide, ink, points: line.filter(|&[_, y]| y >= 1.0).collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The parameters that Manning, Raghavan and Schütze give for Reuters-RCV1.
+    #[test]
+    fn a_law_is_recovered_from_its_thinned_curve() {
+        let curve =
+            (1..50_000).map(|doc| [doc * 200, (44.0 * (doc as f64 * 200.0).powf(0.49)).round() as u64]);
+        let points = thin(curve).unwrap();
+        let fit = PowerLaw::fit(&points).unwrap();
+        assert!(points.len() < 500 && points.last().unwrap()[0] == 49_999.0 * 200.0);
+        assert!((fit.factor - 44.0).abs() < 0.05 && (fit.exponent - 0.49).abs() < 1e-4, "{fit:?}");
+        assert!(PowerLaw::fit(&[[3.0, 2.0], [3.0, 2.0]]).is_none());
+    }
+}

@@ -1,0 +1,45 @@
+//! `plot links`.
+
+use indexmap::IndexSet;
+
+use crate::commands::clustering::chosen;
+use crate::engine::clustering::without_shared_origin;
+use crate::error::{Error, Result};
+use crate::interp::Call;
+use crate::plot::{Figure, Ink, Network, Node, Picture};
+use crate::text::counted;
+
+pub(super) fn draw(call: &Call) -> Result<Picture> {
+    let engine = call.engine()?;
+    let snapshot = engine.searchable()?;
+    let (graph, scores) = (engine.link_graph(&snapshot)?, engine.pagerank_scores(&snapshot)?);
+    let mut docs = Vec::from_iter(&*chosen(call, &snapshot)?);
+    let all = docs.len();
+    if all == 0 {
+        return Err(Error::input("no documents were piped in, so there is nothing to plot"));
+    }
+    docs.sort_by(|&a, &b| scores[b as usize].total_cmp(&scores[a as usize]));
+    docs.truncate(call.get("pages")?);
+
+    // In order of id, the pages of a folder are neighbours.
+    let mut pages = docs.into_iter().map(|doc| Ok((snapshot.id(doc)?, doc))).collect::<Result<Vec<_>>>()?;
+    pages.sort_unstable();
+    let (ids, docs): (Vec<&str>, Vec<_>) = pages.into_iter().unzip();
+    let mut folders = IndexSet::new();
+    let nodes = without_shared_origin(ids).into_iter().zip(&docs).map(|(label, &doc)| {
+        let (folder, _) = folders.insert_full(label.rsplit_once('/').map(|(folder, _)| folder));
+        Node { label: label.to_owned(), weight: scores[doc as usize], ink: Ink::Colour(folder as u8) }
+    });
+    let mut links = Vec::new();
+    for (from, &doc) in docs.iter().enumerate() {
+        let is_linked = |&to: &usize| graph.targets(doc).binary_search(&docs[to]).is_ok();
+        links.extend((0..docs.len()).filter(is_linked).map(|to| (from, to)));
+    }
+
+    let (arrows, pages) = (counted(links.len(), "link"), counted(all as u64, "page"));
+    let title = match docs.len() {
+        shown if shown < all => format!("{arrows} among the top {shown} of {pages} by PageRank"),
+        _ => format!("{arrows} among {pages}"),
+    };
+    Ok(Picture { title, figure: Figure::Network(Network { nodes: nodes.collect(), links }) })
+}

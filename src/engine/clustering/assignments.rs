@@ -1,0 +1,106 @@
+//! Which cluster each document is in.
+
+use std::sync::Arc;
+
+use roaring::RoaringBitmap;
+
+use super::pages::{fresh_features, stored_features};
+use super::stored::{StoredModel, fingerprint};
+use crate::cluster::Classification;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::index::{DocId, Snapshot};
+use crate::ingest::Document;
+
+/// The cluster number of a page that is in none.
+const OUTLIER: i32 = -1;
+
+/// A page with no features has no classification, and is in no cluster either.
+pub(crate) fn cluster_number(classification: Option<Classification>) -> i32 {
+    classification.and_then(|found| found.cluster).map_or(OUTLIER, |cluster| cluster as i32)
+}
+
+/// A live document that the model has seen.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Member {
+    pub doc: DocId,
+    pub cluster: i32,
+    pub distance: f32,
+}
+
+impl Member {
+    fn encode(self) -> [[u8; 4]; 3] {
+        [self.doc.to_le_bytes(), self.cluster.to_le_bytes(), self.distance.to_le_bytes()]
+    }
+
+    fn decode(&[doc, cluster, distance]: &[[u8; 4]; 3]) -> Self {
+        Self {
+            doc: DocId::from_le_bytes(doc),
+            cluster: i32::from_le_bytes(cluster),
+            distance: f32::from_le_bytes(distance),
+        }
+    }
+}
+
+impl Engine {
+    /// By `DocId`, the cluster of each document that the model has seen. `None` with no model.
+    pub(crate) fn cluster_assignments(&self, snapshot: &Snapshot) -> Result<Option<Arc<Vec<Option<i32>>>>> {
+        let Some(stored) = StoredModel::read(snapshot)? else { return Ok(None) };
+        let by_doc = || {
+            let mut clusters = vec![None; snapshot.doc_limit() as usize];
+            for member in self.members(snapshot, &stored)?.iter() {
+                clusters[member.doc as usize] = Some(member.cluster);
+            }
+            Ok(clusters)
+        };
+        snapshot.cached("cluster assignments", by_doc).map(Some)
+    }
+
+    /// In load order.
+    pub(super) fn members(&self, snapshot: &Snapshot, stored: &StoredModel) -> Result<Arc<Vec<Member>>> {
+        let member = |doc| {
+            let page = stored_features(snapshot, doc, stored.model.settings().basis)?;
+            Ok(stored.seen.contains(&fingerprint(snapshot.id(doc)?, &page)).then(|| {
+                let found = stored.model.classify(&page);
+                Member {
+                    doc,
+                    cluster: cluster_number(found),
+                    distance: found.map_or(0.0, |at| at.distance as f32),
+                }
+            }))
+        };
+        snapshot.cached("cluster members", || {
+            let bytes = snapshot.derived("clusters", || {
+                let mut words = Vec::new();
+                self.for_each_page(snapshot.live(), member, |_, member| {
+                    words.extend(member.map(Member::encode))
+                })?;
+                Ok(words.into_flattened().into_flattened())
+            })?;
+            Ok(bytes.as_chunks().0.as_chunks().0.iter().map(Member::decode).collect())
+        })
+    }
+
+    /// The model's answer for each of the documents, seen or not.
+    pub(crate) fn classify_stored(
+        &self,
+        snapshot: &Snapshot,
+        docs: &RoaringBitmap,
+    ) -> Result<Vec<(DocId, Option<Classification>)>> {
+        let model = &self.cluster_model(snapshot)?.model;
+        let classify = |doc| Ok(model.classify(&stored_features(snapshot, doc, model.settings().basis)?));
+        let mut answers = Vec::new();
+        self.for_each_page(docs, classify, |doc, answer| answers.push((doc, answer)))?;
+        Ok(answers)
+    }
+
+    /// The model's answer for a document that is not in the index.
+    pub(crate) fn classify(
+        &self,
+        snapshot: &Snapshot,
+        document: &Document,
+    ) -> Result<Option<Classification>> {
+        let model = &self.cluster_model(snapshot)?.model;
+        Ok(model.classify(&fresh_features(document, snapshot.analyzer(), model.settings().basis)))
+    }
+}

@@ -1,0 +1,110 @@
+//! Documents as clustering sees them.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use roaring::RoaringBitmap;
+use url::Url;
+
+use crate::cluster::{Basis, Duplicate, Features, map_in_parallel, near_duplicates};
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::index::{DocId, Snapshot};
+use crate::ingest::load::{Catalog, Loader, Odometer, Options};
+use crate::ingest::{Document, TagCount};
+use crate::monitor::{Progress, Unit};
+use crate::text::Analyzer;
+
+/// This many documents are read side by side, then handed over in order.
+const BATCH: usize = 1024;
+
+pub(super) fn stored_features(snapshot: &Snapshot, doc: DocId, basis: Basis) -> Result<Features> {
+    Ok(match basis {
+        Basis::Structure => Features::of_tags(&snapshot.tags(doc)?),
+        Basis::Text => {
+            Features(snapshot.vector(doc)?.into_iter().map(|(term, tf)| (term.text, tf)).collect())
+        }
+    })
+}
+
+/// The features that a document would have if it were indexed.
+pub(super) fn fresh_features(document: &Document, analyzer: &Analyzer, basis: Basis) -> Features {
+    match basis {
+        Basis::Structure => Features::of_tags(&document.tags),
+        Basis::Text => {
+            let tokens =
+                [&document.title, &document.text].into_iter().flat_map(|text| analyzer.analyze(text));
+            Features::count(tokens.filter(|token| !token.term.stop).map(|token| token.term.text))
+        }
+    }
+}
+
+impl Engine {
+    /// Runs `read` for each document on all cores, and gives `take` the results in order.
+    pub(super) fn for_each_page<T: Send>(
+        &self,
+        docs: &RoaringBitmap,
+        read: impl Fn(DocId) -> Result<T> + Sync,
+        mut take: impl FnMut(DocId, T),
+    ) -> Result<()> {
+        let (total, unit) = (Some(docs.len()), Unit::Items("pages"));
+        for (batch, done) in Vec::from_iter(docs).chunks(BATCH).zip((0..).step_by(BATCH)) {
+            self.monitor().proceed()?;
+            self.monitor().progress(Progress { task: "reading", done, total, unit, detail: "" });
+            for (&doc, result) in batch.iter().zip(map_in_parallel(batch, |&doc| read(doc))?) {
+                take(doc, result);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fetches URLs as `crawl` does and reads the rest as `load` does, in order, and indexes nothing.
+    pub(crate) fn read_pages(
+        &self,
+        sources: &[String],
+        mut take: impl FnMut(Document) -> Result<()>,
+    ) -> Result<()> {
+        let monitor = &**self.monitor();
+        let is_url =
+            |source: &str| Url::parse(source).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+        for sources in sources.chunk_by(|a, b| is_url(a) == is_url(b)) {
+            if is_url(&sources[0]) {
+                self.fetch_pages(sources)?.into_iter().try_for_each(&mut take)?;
+                continue;
+            }
+            let paths: Vec<PathBuf> = sources.iter().map(PathBuf::from).collect();
+            let catalog = Catalog::new(&paths, |_| Ok(None), monitor)?;
+            let options = Options::default();
+            Loader::new(&options, monitor, Odometer::default(), &mut take)
+                .read_files(&catalog)?
+                .warn(monitor);
+        }
+        Ok(())
+    }
+
+    /// Every (tag, classes) pair of the index, at its position in the vector: the order of first appearance.
+    pub(crate) fn pairs(&self, snapshot: &Snapshot) -> Result<Arc<Vec<(String, String)>>> {
+        snapshot.cached("pairs", || {
+            let mut pairs = IndexSet::<_, foldhash::fast::RandomState>::default();
+            let admit =
+                |_, tags: Vec<TagCount>| pairs.extend(tags.into_iter().map(|pair| (pair.tag, pair.class)));
+            self.for_each_page(snapshot.live(), |doc| snapshot.tags(doc), admit)?;
+            Ok(Vec::from_iter(pairs))
+        })
+    }
+
+    pub(crate) fn duplicates(
+        &self,
+        snapshot: &Snapshot,
+        docs: &RoaringBitmap,
+        least: f64,
+    ) -> Result<Vec<Duplicate>> {
+        let text = |doc| {
+            let body = snapshot.body(doc)?.text;
+            // Copies often differ in their titles alone, so a title counts only where it is all there is.
+            Ok(if body.trim().is_empty() { snapshot.title(doc)?.to_owned() } else { body })
+        };
+        near_duplicates(&Vec::from_iter(docs), text, least, &**self.monitor())
+    }
+}

@@ -1,0 +1,75 @@
+//! The model as an attachment of the index: a line with the version, then JSON.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::cluster::{Basis, Features, Model};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::index::{Snapshot, Writer};
+use crate::text;
+
+const ATTACHMENT: &str = "clusters";
+const VERSION: &[u8] = b"1\n";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct StoredModel {
+    pub model: Model,
+    /// The [`fingerprint`] of each document that the model was given.
+    pub(super) seen: BTreeSet<u64>,
+    /// What made the terms of a model of text. Under other settings they mean nothing.
+    analyzer: Option<text::Settings>,
+}
+
+/// Changes when a document is replaced by one that clustering can tell from it.
+pub(super) fn fingerprint(id: &str, page: &Features) -> u64 {
+    let start = xxh3_64_with_seed(id.as_bytes(), 0);
+    page.0
+        .iter()
+        .fold(start, |hash, (name, count)| xxh3_64_with_seed(name.as_bytes(), hash ^ u64::from(*count)))
+}
+
+impl StoredModel {
+    pub(super) fn new(model: Model, seen: BTreeSet<u64>, snapshot: &Snapshot) -> Self {
+        let analyzer =
+            (model.settings().basis == Basis::Text).then(|| snapshot.analyzer().settings().clone());
+        Self { model, seen, analyzer }
+    }
+
+    /// `None` if the index has no model, or one of text from before a change of analyzer.
+    pub(super) fn read(snapshot: &Snapshot) -> Result<Option<Arc<Self>>> {
+        let Some(bytes) = snapshot.attachment(ATTACHMENT)? else { return Ok(None) };
+        let stored: Arc<Self> = snapshot.cached(ATTACHMENT, || {
+            bytes.strip_prefix(VERSION).and_then(|json| serde_json::from_slice(json).ok()).ok_or_else(|| {
+                Error::input("the stored clusters were made by another version of wiq")
+                    .with_help("run `cluster` to make them again")
+            })
+        })?;
+        let is_current = stored.analyzer.as_ref().is_none_or(|then| then == snapshot.analyzer().settings());
+        Ok(is_current.then_some(stored))
+    }
+
+    pub(super) fn save(&self, writer: &mut Writer) -> Result<()> {
+        let mut bytes = VERSION.to_vec();
+        serde_json::to_writer(&mut bytes, self)
+            .map_err(|cause| Error::input(format!("cannot store the clusters: {cause}")))?;
+        writer.put(ATTACHMENT, &bytes)
+    }
+}
+
+impl Engine {
+    /// The stored model, for work that makes no sense without one.
+    pub(crate) fn cluster_model(&self, snapshot: &Snapshot) -> Result<Arc<StoredModel>> {
+        if let Some(stored) = StoredModel::read(snapshot)? {
+            return Ok(stored);
+        }
+        let cause = match snapshot.attachment(ATTACHMENT)? {
+            Some(_) => "the analyzer has changed since the text was clustered",
+            None => "the documents have not been clustered yet",
+        };
+        Err(Error::input(cause).with_help("run `cluster` first, or `cluster k=5`"))
+    }
+}

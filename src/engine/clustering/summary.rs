@@ -1,0 +1,96 @@
+//! What each cluster is, in words.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::assignments::Member;
+use crate::cluster::{Basis, url_pattern};
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::index::{DocId, Snapshot};
+
+const LABEL_PAIRS: usize = 3;
+const LABEL_TERMS: usize = 5;
+/// A stem is shown as the word that it most often stands for in this many of the cluster's documents.
+const SPELLING_DOCUMENTS: usize = 20;
+
+pub(crate) struct Summary {
+    pub clusters: Vec<ClusterSummary>,
+    pub outliers: usize,
+}
+
+pub(crate) struct ClusterSummary {
+    pub size: usize,
+    pub label: String,
+    /// The document closest to the centre. `None` once all have been deleted.
+    pub example: Option<DocId>,
+}
+
+impl Engine {
+    /// The stored model's clusters, with the live documents that are in them.
+    pub(crate) fn cluster_summary(&self, snapshot: &Snapshot) -> Result<Summary> {
+        let stored = self.cluster_model(snapshot)?;
+        let members = self.members(snapshot, &stored)?;
+        let addresses =
+            members.iter().map(|member| snapshot.url(member.doc)?.map_or(snapshot.id(member.doc), Ok));
+        let addresses = without_shared_origin(addresses.collect::<Result<_>>()?);
+        let mut groups: Vec<Vec<(&Member, &str)>> = vec![Vec::new(); stored.model.k()];
+        let mut outliers = 0;
+        for (member, address) in members.iter().zip(addresses) {
+            match usize::try_from(member.cluster) {
+                Ok(cluster) => groups[cluster].push((member, address)),
+                Err(_) => outliers += 1,
+            }
+        }
+
+        let basis = stored.model.settings().basis;
+        let traits = stored.model.traits(if basis == Basis::Text { LABEL_TERMS } else { LABEL_PAIRS });
+        let clusters = groups.into_iter().zip(traits).map(|(mut group, traits)| {
+            group.sort_by(|(a, _), (b, _)| a.distance.total_cmp(&b.distance));
+            let (docs, addresses): (Vec<DocId>, Vec<&str>) =
+                group.into_iter().map(|(member, address)| (member.doc, address)).unzip();
+            let mut names: Vec<String> = traits.into_iter().map(|feature| feature.name).collect();
+            if basis == Basis::Text {
+                names = spell(snapshot, names, &docs)?;
+            }
+            let parts =
+                url_pattern(&addresses).into_iter().chain((!names.is_empty()).then(|| names.join(", ")));
+            let label = parts.collect::<Vec<_>>().join(": ");
+            Ok(ClusterSummary { size: docs.len(), label, example: docs.first().copied() })
+        });
+        Ok(Summary { clusters: clusters.collect::<Result<_>>()?, outliers })
+    }
+}
+
+/// The addresses from their paths on, if they are all URLs of one site.
+pub(crate) fn without_shared_origin(addresses: Vec<&str>) -> Vec<&str> {
+    let origin = addresses.first().and_then(|first| {
+        let host = first.find("://")? + "://".len();
+        first.get(..=host + first[host..].find('/')?)
+    });
+    match origin.filter(|origin| addresses.iter().all(|address| address.starts_with(origin))) {
+        Some(origin) => addresses.iter().map(|address| &address[origin.len() - 1..]).collect(),
+        None => addresses,
+    }
+}
+
+/// Turns stems back into words: `librari` into `library`.
+fn spell(snapshot: &Snapshot, stems: Vec<String>, docs: &[DocId]) -> Result<Vec<String>> {
+    let analyzer = snapshot.analyzer();
+    let mut words = BTreeMap::<String, usize>::new();
+    for &doc in docs.iter().take(SPELLING_DOCUMENTS) {
+        for text in [snapshot.title(doc)?, &snapshot.body(doc)?.text] {
+            for span in analyzer.tokens(text) {
+                *words.entry(analyzer.normalize(&text[span])).or_default() += 1;
+            }
+        }
+    }
+    let mut words: Vec<_> =
+        words.into_iter().map(|(word, count)| (analyzer.term(&word), word, count)).collect();
+    words.sort_by_key(|&(.., count)| Reverse(count));
+    let spelling = |stem: String| {
+        let commonest = words.iter().find(|(term, ..)| !term.stop && term.text == stem);
+        commonest.map_or(stem, |(_, word, _)| word.clone())
+    };
+    Ok(stems.into_iter().map(spelling).collect())
+}
