@@ -1,6 +1,8 @@
 //! Files in and out: `load`, `read`, `extract` and `export`.
 
+mod archives;
 mod collections;
+mod exports;
 mod extracting;
 mod folders;
 mod records;

@@ -1,5 +1,6 @@
 //! Files in and out: `load`, `read`, `extract` and `export`.
 
+mod export;
 mod extract;
 mod load;
 mod read;
@@ -11,7 +12,7 @@ use crate::ingest::charset;
 use crate::ingest::load::Header;
 use crate::interp::{Call, Command, Kind, Param};
 
-pub(super) const COMMANDS: &[Command] = &[load::LOAD, read::READ, extract::EXTRACT];
+pub(super) const COMMANDS: &[Command] = &[load::LOAD, read::READ, extract::EXTRACT, export::EXPORT];
 
 const ENCODING: Param = Param::new(
     "encoding",

@@ -231,7 +231,7 @@ fn listed_ids(value: &Value) -> Option<Vec<String>> {
 /// Makes `targets` the document's links. Those that its HTML has too keep their anchor text.
 fn set_links(document: &mut Document, targets: &[String]) {
     let listed: HashSet<&String> = targets.iter().collect();
-    document.links.retain(|link| link.to.is_empty() || listed.contains(&link.to));
+    document.links.retain(|link| link.to.is_empty() || link.nofollow || listed.contains(&link.to));
     let written: HashSet<&String> = document.links.iter().map(|link| &link.to).collect();
     let others = targets.iter().filter(|target| !written.contains(target));
     let others: Vec<Link> = others.map(|to| Link { to: to.clone(), ..Link::default() }).collect();

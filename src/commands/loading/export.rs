@@ -1,0 +1,33 @@
+//! `export`.
+
+use std::path::PathBuf;
+
+use crate::engine::loading::ExportFormat;
+use crate::error::Result;
+use crate::interp::{Call, Command, Input, Kind, Param, Theme, Value, record};
+use crate::text::counted;
+
+pub(super) const EXPORT: Command =
+    Command::new("export", Theme::Loading, "write the piped or all documents for other tools", export)
+        .arguments(&[
+            Param::new("FORMAT", Kind::Choice(&ExportFormat::NAMES), "what to write"),
+            Param::new("PATH", Kind::Path, "the file; for opensearch, a folder"),
+        ])
+        .input(Input::Optional)
+        .details(
+            "`jsonl` holds whole documents, and `load` reads it back. `urls` is a seeds file for `crawl`. \
+             `opensearch` is a mapping and bulk files. `dot` and `graphml` hold the links among the documents. \
+             The value is a record of `documents` and `path`.",
+        )
+        .examples(&["load sample:web7; export dot web7.dot", "load sample:shakespeare; find brutus | export jsonl brutus.jsonl"]);
+
+fn export(call: &mut Call) -> Result<Value> {
+    let (format, path) = (ExportFormat::named(&call.get::<String>("FORMAT")?)?, call.get::<PathBuf>("PATH")?);
+    let engine = call.engine()?;
+    let snapshot = engine.searchable()?;
+    let piped = call.documents(&snapshot)?;
+    let count = engine.export(&snapshot, piped.as_ref().unwrap_or(snapshot.live()), format, &path)?;
+    let path = path.display().to_string();
+    let summary = format!("exported {} to {path}", counted(count, "document"));
+    Ok(call.report(&summary, record! { "documents" => count, "path" => path }))
+}

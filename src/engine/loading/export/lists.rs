@@ -1,0 +1,54 @@
+//! A line for each document: all of it, which `load` reads back, or its URL, which `crawl` does.
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+use serde_json::{Map, Value};
+
+use super::Selection;
+use super::output::Output;
+use crate::error::Result;
+
+pub(super) fn json_lines(selection: &Selection<'_>, path: &Path) -> Result<u64> {
+    let aliases = selection.engine.aliases(selection.snapshot)?;
+    let mut output = Output::create(path)?;
+    selection.for_each(|doc| {
+        let document = selection.snapshot.document(doc)?;
+        let followed = document.links.iter().filter(|link| !link.to.is_empty() && !link.nofollow);
+        let targets: IndexSet<&str> =
+            followed.map(|link| &**aliases.get(&link.to).unwrap_or(&link.to)).collect();
+        let fields = [
+            ("id", Some(document.id.into())),
+            ("title", Some(document.title.into())),
+            ("text", Some(document.text.into())),
+            ("url", document.url.map(Value::from)),
+            ("html", document.html.map(Value::from)),
+            ("links", (!document.links.is_empty()).then(|| targets.into_iter().collect())),
+        ];
+        let mut record: Map<_, _> =
+            fields.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect();
+        for (mut name, value) in document.meta.columns {
+            // A column called `id` is kept when `id=` chose another.
+            while record.contains_key(&name) {
+                name.push_str("_2");
+            }
+            record.insert(name, value);
+        }
+        output.line(Value::Object(record))
+    })?;
+    output.finish().map(|()| selection.docs.len())
+}
+
+pub(super) fn urls(selection: &Selection<'_>, path: &Path) -> Result<u64> {
+    let (mut output, mut written) = (Output::create(path)?, 0);
+    selection.for_each(|doc| {
+        let Some(url) = selection.snapshot.url(doc)? else { return Ok(()) };
+        written += 1;
+        output.line(url.replace(char::is_control, " "))
+    })?;
+    if written < selection.docs.len() {
+        let lacking = selection.docs.len() - written;
+        selection.engine.monitor().warn(&format!("{lacking} of the documents have no URL, and are left out"));
+    }
+    output.finish().map(|()| written)
+}

@@ -1,0 +1,162 @@
+//! An index definition whose analyzer mirrors wiq's, and the documents for the `_bulk` API.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::output::Output;
+use super::{Measures, Selection};
+use crate::error::{Error, Result};
+use crate::index::{DocId, Snapshot};
+use crate::text::{Analyzer, Language, Stemming};
+
+/// OpenSearch advises requests of 5 to 15 MB, and refuses those over 100.
+const BULK_BYTES: usize = 10 << 20;
+
+const MAX_ID_BYTES: usize = 512;
+
+/// Writes `mapping.json` and `bulk-00001.ndjson`, … into the folder `path`. If `path` is named as a
+/// JSON file, it gets all the documents, and the mapping is written beside it.
+pub(super) fn write(selection: &Selection<'_>, path: &Path) -> Result<u64> {
+    let is_one_file =
+        path.extension().is_some_and(|ending| ["ndjson", "jsonl", "json"].iter().any(|json| ending == *json));
+    if !is_one_file {
+        fs::create_dir_all(path).map_err(|cause| Error::io("create the folder", path, &cause))?;
+    }
+    let measures = selection.measures()?;
+    let (mut number, mut bytes) = (1, 0);
+    let mut bulk = Output::create(&if is_one_file { path.to_owned() } else { bulk_file(path, number) })?;
+    selection.for_each(|doc| {
+        let lines = bulk_lines(selection.snapshot, doc, &measures)?;
+        if bytes > 0 && bytes + lines.len() > BULK_BYTES && !is_one_file {
+            (number, bytes) = (number + 1, 0);
+            std::mem::replace(&mut bulk, Output::create(&bulk_file(path, number))?).finish()?;
+        }
+        bytes += lines.len();
+        bulk.line(lines)
+    })?;
+    bulk.finish()?;
+    // What is left of a larger export would be loaded along with this one.
+    for stale in (number + 1..).map(|number| bulk_file(path, number)).take_while(|file| file.is_file()) {
+        fs::remove_file(&stale).map_err(|cause| Error::io("remove", &stale, &cause))?;
+    }
+    let mapping_file =
+        if is_one_file { path.with_extension("mapping.json") } else { path.join("mapping.json") };
+    let mut output = Output::create(&mapping_file)?;
+    output.line(format_args!("{:#}", mapping(selection.snapshot.analyzer())))?;
+    output.finish().map(|()| selection.docs.len())
+}
+
+fn bulk_file(folder: &Path, number: u32) -> PathBuf {
+    folder.join(format!("bulk-{number:05}.ndjson"))
+}
+
+fn bulk_lines(snapshot: &Snapshot, doc: DocId, measures: &Measures) -> Result<String> {
+    let (id, body) = (snapshot.id(doc)?, snapshot.body(doc)?);
+    let key = if id.len() > MAX_ID_BYTES {
+        sha1_smol::Sha1::from(&*id).digest().to_string()
+    } else {
+        id.to_string()
+    };
+    let headings: Vec<&str> = body.headings.iter().filter_map(|range| body.text.get(range.clone())).collect();
+    let source = json!({
+        "id": id,
+        "url": snapshot.url(doc)?,
+        "title": snapshot.title(doc)?,
+        "heading": headings,
+        "text": body.text,
+        "pagerank": measures.pagerank(doc),
+        "cluster": measures.cluster(doc),
+        "columns": snapshot.meta(doc)?.columns,
+    });
+    Ok(format!("{}\n{source}", json!({ "index": { "_id": key } })))
+}
+
+fn mapping(analyzer: &Analyzer) -> Value {
+    let text = |copy_to: &[&str]| json!({ "type": "text", "analyzer": "wiq", "copy_to": copy_to });
+    json!({
+        "settings": { "index.query.default_field": "all", "analysis": analysis(analyzer) },
+        "mappings": {
+            "dynamic": "strict",
+            "properties": {
+                "id": { "type": "keyword" },
+                "url": { "type": "keyword", "ignore_above": 8191 },
+                "title": text(&["all"]),
+                "heading": text(&[]),
+                "text": text(&["all"]),
+                "all": text(&[]),
+                "pagerank": { "type": "double" },
+                "cluster": { "type": "integer" },
+                // Their types may differ from one document to the next, which a mapping would refuse.
+                "columns": { "type": "object", "enabled": false },
+            },
+        },
+    })
+}
+
+fn analysis(analyzer: &Analyzer) -> Value {
+    let settings = analyzer.settings();
+    let mut filters = serde_json::Map::new();
+    // A rule also shields its word from the stemmer. The mark keeps "will" apart from the stem of "willing".
+    let stop_words = settings.stop.words.split_whitespace().map(|word| analyzer.normalize(word));
+    let is_word = |word: &String| analyzer.tokens(word).next() == Some(0..word.len());
+    let rules: indexmap::IndexSet<_> =
+        stop_words.filter(is_word).map(|word| format!("{word} => _{word}")).collect();
+    if !rules.is_empty() {
+        filters
+            .insert("wiq_stop".into(), json!({ "type": "stemmer_override", "rules": Vec::from_iter(rules) }));
+    }
+    let name = settings.language.name();
+    let stemmer = match settings.stem {
+        Stemming::Snowball => Some(name[..1].to_ascii_uppercase() + &name[1..]),
+        Stemming::Porter => {
+            let possessive =
+                json!({ "type": "pattern_replace", "pattern": "(?<!^_.{1,20})'s$", "replacement": "" });
+            filters.insert("wiq_possessive".into(), possessive);
+            Some("Porter".to_owned())
+        }
+        Stemming::None => None,
+    };
+    filters.extend(
+        stemmer.map(|language| ("wiq_stem".into(), json!({ "type": "snowball", "language": language }))),
+    );
+    let chain: Vec<&str> = ["lowercase"].into_iter().chain(filters.keys().map(String::as_str)).collect();
+    json!({
+        "analyzer": { "wiq": { "char_filter": ["wiq_fold"], "tokenizer": "wiq_words", "filter": chain } },
+        "char_filter": { "wiq_fold": { "type": "mapping", "mappings": foldings(analyzer) } },
+        "tokenizer": { "wiq_words": { "type": "pattern", "pattern": word_pattern(settings.language), "group": 0 } },
+        "filter": filters,
+    })
+}
+
+/// The tokenizer's rules as a Java regular expression.
+fn word_pattern(language: Language) -> String {
+    const UNSPACED: &str =
+        r"\u0e00-\u109f\u1780-\u17ff\u3005-\u312f\u31f0-\u9fff\uf900-\ufaff\x{20000}-\x{3ffff}";
+    const ALPHANUMERIC: &str = r"\p{IsAlphabetic}\p{N}";
+    const FOOTNOTE_MARKS: &str = r"\u00b2\u00b3\u00b9\u00bc-\u00be\u2070-\u207f";
+    let first = format!(r"[{ALPHANUMERIC}&&[^\p{{M}}{UNSPACED}{FOOTNOTE_MARKS}]]");
+    let next = format!(r"[{first}\p{{M}}]");
+    let contraction = format!("(?:'(?i:s|t|d|m|re|ve|ll)(?!{next}))?");
+    let contraction = if language == Language::ENGLISH { &contraction } else { "" };
+    let like_c_sharp = r"[A-Za-z](?:\+\+|#)(?![\p{IsAlphabetic}+#])";
+    format!(r"{like_c_sharp}|{first}{next}*+{contraction}|[{UNSPACED}&&[{ALPHANUMERIC}]]\p{{M}}*")
+}
+
+/// What the analyzer does to each character beyond lowering its case, found by asking it.
+/// This needs no plug-in, and spares the letters that the language counts as its own.
+fn foldings(analyzer: &Analyzer) -> Vec<String> {
+    let escaped = |text: &str| text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect::<String>();
+    let is_in_words = |character: &char| {
+        let word = format!("a{character}a");
+        analyzer.tokens(&word).map(|span| span.len()).sum::<usize>() == word.len()
+    };
+    let candidates = ('A'..='\u{FFFF}').filter(is_in_words).chain(['’']);
+    let folding = |character: char| {
+        let (written, folded) = (character.to_string(), analyzer.normalize(&character.to_string()));
+        let is_only_lowered = folded.chars().eq(character.to_lowercase());
+        (!is_only_lowered).then(|| format!("{}=>{}", escaped(&written), escaped(&folded)))
+    };
+    candidates.filter_map(folding).collect()
+}

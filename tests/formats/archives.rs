@@ -1,0 +1,114 @@
+//! WARC, read and written.
+
+use std::io::Write;
+
+use serde_json::json;
+
+use super::{assert_mentions, gzip};
+use crate::common::{Sandbox, public_data};
+
+fn response(url: &str, head: &str, body: &[u8]) -> Vec<u8> {
+    let block = [format!("HTTP/1.1 {head}\r\n\r\n").as_bytes(), body].concat();
+    let fields = format!("WARC-Type: response\r\nWARC-Target-URI: {url}\r\nContent-Length: {}", block.len());
+    [format!("WARC/1.1\r\n{fields}\r\n\r\n").as_bytes(), &block, b"\r\n\r\n"].concat()
+}
+
+#[test]
+fn each_public_archive_loads_or_has_its_defect_named() {
+    let Some(folder) = public_data("warc") else { return };
+    let load = |name: &str, word: &str| {
+        Sandbox::new()
+            .run(&["-e", &format!("load \"{}\"; find {word} | get id", folder.join(name).display())])
+    };
+    for (name, word, id) in [
+        ("example.warc", "illustrative", "http://example.com/"),
+        ("example.warc.gz", "illustrative", "http://example.com/"),
+        ("example-bad-non-chunked.warc.gz", "illustrative", "http://example.com/"),
+        ("example-resource.warc.gz", "illustrative", "http://example.com/"),
+        ("example-wget-bad-target-uri.warc.gz", "illustrative", "http://example.com/"),
+        ("example-iana.org-chunked.warc", "title:assigned", "http://www.iana.org/"),
+        ("whirlwind.warc.gz", "Guadalachara", "https://an.wikipedia.org/wiki/Escopete"),
+        ("whirlwind.warc.wet.gz", "Guadalachara", "https://an.wikipedia.org/wiki/Escopete"),
+    ] {
+        let outcome = load(name, word);
+        assert_eq!(outcome.stderr.trim(), "loaded 1 document", "{name}");
+        assert_eq!(outcome.ok().trim(), id, "{name}");
+    }
+    assert_mentions(&load("example-trunc.warc", "a").error(), &["record 3", "Content-Length is wrong"]);
+    assert_mentions(
+        &load("example-space-in-target-uri.warc.gz", "a").error(),
+        &["other than http or https: 1"],
+    );
+    assert_mentions(&load("post-test.warc.gz", "a").error(), &["not HTML or text: 3"]);
+}
+
+#[test]
+fn bodies_are_decoded_as_their_headers_say() {
+    let mut deflated = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    deflated.write_all(b"<p>cat").unwrap();
+    let packed = gzip(b"<p>cat");
+    let chunked = [format!("{:x}\r\n", packed.len()).as_bytes(), &packed, b"\r\n0\r\n\r\n"].concat();
+    let bodies: [(&str, &[u8]); 6] = [
+        ("Content-Encoding: gzip\r\nTransfer-Encoding: chunked", &chunked),
+        ("Content-Encoding: gzip\r\nTransfer-Encoding: chunked", b"<p>cat"),
+        ("Content-Encoding: deflate", &deflated.finish().unwrap()),
+        ("Content-Encoding: zstd", &zstd::encode_all(&b"<p>cat"[..], 1).unwrap()),
+        // One uncompressed block of six bytes, by RFC 7932.
+        ("Content-Encoding: br", b"\x8b\x02\x80<p>cat\x03"),
+        ("Content-Type: text/html; charset=utf-16be", b"\0<\0p\0>\0c\0a\0t"),
+    ];
+    let page = |(number, (head, body))| {
+        response(&format!("http://h.test/{number}"), &format!("200 OK\r\n{head}"), body)
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("a.warc", bodies.into_iter().enumerate().flat_map(page).collect::<Vec<_>>());
+    assert_eq!(sandbox.json("load a.warc; docs | get text"), json!(vec!["cat"; 6]));
+}
+
+#[test]
+fn a_damaged_record_costs_only_itself_and_redirects_are_followed() {
+    let records = [
+        response("http://h.test/", "200 OK", b"<a href=old>on</a>"),
+        String::from_utf8(response("http://h.test/x", "200 OK", b"long body"))
+            .unwrap()
+            .replace(": 28", ": 22")
+            .into(),
+        response("http://h.test/old", "301 Moved\r\nLocation: /new", b""),
+        response("http://h.test/new", "200 OK", b"<p>here"),
+        response("http://h.test/gone", "404 Not Found", b"<p>sorry"),
+        response("http://h.test/cut", "200 OK", b"<p>never ends")[..110].to_vec(),
+    ];
+    let sandbox = Sandbox::new();
+    sandbox.write("a.warc", records.concat());
+    let expected =
+        ["record 2: its Content-Length is wrong", "record 6: the file is cut short", "error responses: 1"];
+    assert_mentions(&sandbox.script("load a.warc").stderr, &expected);
+    assert_eq!(sandbox.ids("docs"), ["http://h.test/", "http://h.test/new"]);
+    assert_eq!(sandbox.json("links | get to"), json!(["http://h.test/new"]));
+}
+
+#[test]
+fn a_crawls_archive_loads_back_to_the_same_documents() {
+    let everything = "docs | select id title url text pagerank | sort id";
+    for name in ["zoo.warc", "zoo.warc.gz"] {
+        let (crawled, loaded) = (Sandbox::new(), Sandbox::new());
+        crawled.script(&format!("crawl sample:zoo limit=10 warc={name}")).ok();
+        // As a crawl that was killed in the middle of a record would leave it.
+        let archive = crawled.path().join(name);
+        let whole = std::fs::read(&archive).unwrap();
+        std::fs::write(&archive, [&whole, &whole[..90]].concat()).unwrap();
+        let expected = crawled.json(&format!("crawl sample:zoo warc={name}; {everything}"));
+        let stderr = loaded.script(&format!("load \"{}\"", archive.display())).stderr;
+        assert!(!stderr.contains("warning"), "{stderr}");
+        assert!(expected.as_array().unwrap().len() > 20);
+        assert_eq!(loaded.json(everything), expected);
+    }
+}
+
+#[test]
+fn a_file_that_is_no_archive_is_not_written_over() {
+    let sandbox = Sandbox::new();
+    let notes = sandbox.write("notes.warc", "my notes");
+    assert_mentions(&sandbox.script("crawl sample:zoo warc=notes.warc").error(), &["not a sound WARC file"]);
+    assert_eq!(std::fs::read_to_string(notes).unwrap(), "my notes");
+}

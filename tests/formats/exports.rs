@@ -1,0 +1,104 @@
+//! `export`.
+
+use quick_xml::events::Event;
+use serde_json::{Value, json};
+
+use super::assert_mentions;
+use crate::common::Sandbox;
+
+fn content(sandbox: &Sandbox, name: &str) -> String {
+    std::fs::read_to_string(sandbox.path().join(name)).unwrap()
+}
+
+/// Two documents whose ids and titles are syntax in DOT and XML, each linking to the other.
+fn awkward() -> Sandbox {
+    let (first, second) = ("a\"];x\\", "<b>&amp;\u{1b}");
+    let records = json!([
+        {"id": first, "title": "</data>", "text": "cat", "links": [second, second, "missing"], "year": 1999},
+        {"id": second, "text": "dog", "links": [first], "url": "http://h.test/?a&b"},
+    ]);
+    let sandbox = Sandbox::new();
+    sandbox.write("in.json", records.to_string());
+    sandbox.script("load in.json").ok();
+    sandbox
+}
+
+#[test]
+fn json_lines_load_back_to_the_same_index() {
+    let sandbox = awkward();
+    sandbox.write("site/a/p.html", "<title>P</title><nav>menu</nav><a href=../q.html>onward</a>");
+    sandbox.write("site/q.html", "<h1>Head</h1><a href=a/p.html#top>back</a>");
+    let views =
+        "docs | select id title url text year pagerank; find heading:head; find anchor:onward; extract nav";
+    let before = sandbox.script(&format!("load site ignore=nav; export jsonl all.jsonl; {views}")).ok();
+    assert_eq!(sandbox.run(&["-e", &format!("load all.jsonl; {views}")]).ok(), before);
+    assert_mentions(&before, &["q.html", "menu", "1999"]);
+}
+
+#[test]
+fn urls_are_one_a_line() {
+    let sandbox = awkward();
+    assert_mentions(&sandbox.script("export urls u.txt").stderr, &["1 of the documents have no URL"]);
+    assert_eq!(content(&sandbox, "u.txt"), "http://h.test/?a&b\n");
+}
+
+#[test]
+fn dot_holds_the_links_among_the_piped_documents() {
+    let sandbox = Sandbox::new();
+    sandbox.script("load sample:web7; [\"d3\", \"d4\", \"d6\"] | export dot g.dot").ok();
+    let dot = content(&sandbox, "g.dot");
+    let edges: Vec<&str> =
+        dot.lines().filter(|line| line.contains("->")).map(|line| &line.trim()[..6]).collect();
+    assert_eq!(edges, ["0 -> 0", "0 -> 1", "1 -> 2", "2 -> 0", "2 -> 1", "2 -> 2"]);
+    assert_mentions(&dot, &["2 [ label = \"d6\" ]"]);
+    let sandbox = awkward();
+    sandbox.script("export dot g.dot").ok();
+    assert_mentions(&content(&sandbox, "g.dot"), &[r#""a\"];x\\""#, r#""<b>&amp;amp;\\u{1b}""#]);
+}
+
+#[test]
+fn graphml_is_well_formed_whatever_the_ids() {
+    let sandbox = awkward();
+    sandbox.script("export graphml g.xml").ok();
+    let xml = content(&sandbox, "g.xml");
+    let (mut reader, mut elements) = (quick_xml::Reader::from_str(&xml), Vec::new());
+    loop {
+        match reader.read_event().unwrap() {
+            Event::Start(tag) | Event::Empty(tag) => {
+                elements.push(tag.attributes().map(Result::unwrap).count())
+            }
+            Event::Eof => break,
+            _ => {}
+        }
+    }
+    // The root, four keys, the graph, two nodes with two data each, and two edges.
+    assert_eq!(elements, [1, 4, 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 2, 2]);
+    assert!(!xml.contains('\u{1b}'));
+}
+
+#[test]
+fn opensearch_gets_the_analyzer_and_the_scores() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out/bulk-00002.ndjson", "left from a larger export");
+    sandbox.script("load sample:web7; analyzer language=danish; cluster k=2; export opensearch out").ok();
+    assert!(!sandbox.path().join("out/bulk-00002.ndjson").exists());
+    let bulk = content(&sandbox, "out/bulk-00001.ndjson");
+    let lines: Vec<Value> = bulk.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((lines.len(), &lines[12]), (14, &json!({"index": {"_id": "d6"}})));
+    let exported =
+        json!({"pagerank": lines[13]["pagerank"], "cluster": lines[13]["cluster"].as_i64().unwrap()});
+    assert_eq!(exported, sandbox.json("docs | where id == \"d6\" | select pagerank cluster | first"));
+
+    let mapping = content(&sandbox, "out/mapping.json");
+    // é folds to e, and å is left alone.
+    assert_mentions(&mapping, &["\"Danish\"", "\"på => _på\"", r"\\u00e9=>\\u0065"]);
+    assert!(!mapping.contains(r"\\u00e5=>"));
+}
+
+#[test]
+fn a_failed_export_names_the_path() {
+    assert_mentions(
+        &awkward().script("export jsonl no/such/folder.jsonl").error(),
+        &["cannot write no/such/folder.jsonl"],
+    );
+}
