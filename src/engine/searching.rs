@@ -49,7 +49,15 @@ impl DerivedFields for Engine {
         Engine::anchors(self, snapshot)
     }
 
-    fn cluster(&self, _snapshot: &Arc<Snapshot>, _number: i32) -> Result<RoaringBitmap> {
-        Err(Error::input("there are no clusters").with_help("run `cluster` first"))
+    fn cluster(&self, snapshot: &Arc<Snapshot>, number: i32) -> Result<RoaringBitmap> {
+        let Some(assignments) = self.cluster_assignments(snapshot)? else {
+            return Err(Error::input("`cluster:` needs clusters, and there are none")
+                .with_help("run `cluster` first"));
+        };
+        Ok(snapshot
+            .live()
+            .iter()
+            .filter(|&doc| assignments.get(doc as usize) == Some(&Some(number)))
+            .collect())
     }
 }
