@@ -7,6 +7,7 @@ mod derived;
 mod dictionary;
 mod disk;
 mod folder;
+mod in_memory;
 mod inverter;
 mod lock;
 mod manifest;

@@ -17,6 +17,7 @@ use crate::monitor::Monitor;
 use crate::query::Query;
 
 pub(crate) use lexicon::{Lexicon, Reading, readings};
+pub(crate) use plan::zone_of;
 pub(crate) use spelling::{Suggestion, misspellings, suggest};
 pub(crate) use trace::{Operation, Trace};
 

@@ -49,6 +49,17 @@ impl Searcher<'_> {
     }
 }
 
+/// Where a field's words are. Those of `anchor:` are the text of an index of their own.
+pub(crate) fn zone_of(field: Option<Field>) -> Zone {
+    match field {
+        Some(Field::Title) => Zone::Title,
+        Some(Field::Heading) => Zone::Heading,
+        Some(Field::Url) => Zone::Url,
+        Some(Field::Site) => Zone::Site,
+        Some(Field::Anchor | Field::Cluster) | None => Zone::Text,
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Planner<'a> {
     searcher: &'a Searcher<'a>,
@@ -58,13 +69,7 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn zone(self) -> Zone {
-        match self.field {
-            Some(Field::Title) => Zone::Title,
-            Some(Field::Heading) => Zone::Heading,
-            Some(Field::Url) => Zone::Url,
-            Some(Field::Site) => Zone::Site,
-            Some(Field::Anchor | Field::Cluster) | None => Zone::Text,
-        }
+        zone_of(self.field)
     }
 
     fn plan(self, query: &Query) -> Result<Option<Plan<'_>>> {

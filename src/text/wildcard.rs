@@ -9,6 +9,10 @@ impl Wildcard {
         Self(pattern)
     }
 
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
     /// What every match starts with.
     pub fn prefix(&self) -> &str {
         self.0.split(['*', '?']).next().unwrap_or_default()

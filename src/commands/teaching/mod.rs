@@ -1,3 +1,11 @@
-//! Commands for teaching.
+//! Commands that show the working, reason about queries, and teach.
 
-pub(super) const COMMANDS: &[crate::interp::Command] = &[];
+mod explain;
+mod lesson;
+mod logic;
+mod matrix;
+
+use crate::interp::Command;
+
+pub(super) const COMMANDS: &[Command] =
+    &[lesson::LESSON, explain::EXPLAIN, matrix::MATRIX, logic::EQUIVALENT, logic::TRUTH, logic::NORMAL];

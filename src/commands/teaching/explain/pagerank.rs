@@ -1,0 +1,130 @@
+//! `explain pagerank`.
+
+use super::Detail;
+use crate::commands::ranking::surfer_options;
+use crate::error::Result;
+use crate::graph::{LinkGraph, Surfer};
+use crate::index::{DocId, Snapshot};
+use crate::interp::{Call, Record, Table, Value, record, row};
+use crate::monitor::Monitor;
+use crate::text::counted;
+
+/// Up to this many pages are all shown, with their matrix. Of more, only the best few are.
+const SMALL_GRAPH: u64 = 12;
+const BEST: usize = 8;
+/// The iterations that have a column each, after the start.
+const FIRST_STEPS: usize = 4;
+const MOST_STEPS: usize = 200;
+
+pub(super) fn page(call: &Call, detail: Detail) -> Result<Record> {
+    let (engine, monitor) = (call.engine()?, &**call.monitor());
+    let snapshot = engine.searchable()?;
+    let ((damping, favourites), graph) = (surfer_options(call, &snapshot)?, engine.link_graph(&snapshot)?);
+    let surfer = Surfer::new(&graph, damping, favourites.as_deref());
+    let limit = surfer.settle(monitor)?;
+    let scores = &limit.value;
+
+    let listed = call.documents(&snapshot)?;
+    let mut pages: Vec<DocId> = listed.as_deref().unwrap_or(graph.nodes()).iter().collect();
+    if pages.len() as u64 > SMALL_GRAPH {
+        pages.sort_by(|&a, &b| scores[b as usize].total_cmp(&scores[a as usize]));
+        pages.truncate(BEST);
+    }
+    let steps = if detail.steps { limit.steps.clamp(FIRST_STEPS, MOST_STEPS) } else { FIRST_STEPS };
+    let history = history(&surfer, &pages, steps, monitor)?;
+    let settings = record! {
+        "pages" => graph.nodes().len(),
+        "links" => graph.link_count(),
+        "dead_ends" => graph.nodes().iter().filter(|&page| graph.targets(page).is_empty()).count(),
+        "damping" => damping,
+        "steps" => limit.steps,
+        "converged" => limit.converged,
+    };
+    let is_small = graph.nodes().len() <= SMALL_GRAPH;
+    Ok(record! {
+        "surfer" => settings,
+        "transitions" => is_small.then(|| transitions(&snapshot, &graph, &surfer)).transpose()?,
+        "iterations" => iterations(&snapshot, &pages, &history, scores)?,
+        "steps" => detail.steps.then(|| each_step(&snapshot, &pages, &history)).transpose()?,
+        "inflow" => detail.doc.map(|doc| inflow(&snapshot, &graph, &surfer, scores, doc)).transpose()?,
+        "score" => detail.doc.map(|doc| scores[doc as usize]),
+    })
+}
+
+/// The scores of `pages` at the start and after each step.
+fn history(surfer: &Surfer, pages: &[DocId], steps: usize, monitor: &dyn Monitor) -> Result<Vec<Vec<f64>>> {
+    let mut scores = surfer.start();
+    let before_step = |_| {
+        let shown = pages.iter().map(|&page| scores[page as usize]).collect();
+        surfer.step(&mut scores);
+        monitor.proceed().map(|()| shown)
+    };
+    (0..=steps).map(before_step).collect()
+}
+
+fn with_page_columns(first: &str, snapshot: &Snapshot, pages: impl Iterator<Item = DocId>) -> Result<Table> {
+    let names = [Ok(first)].into_iter().chain(pages.map(|page| snapshot.id(page)));
+    names.collect::<Result<Vec<_>>>().map(Table::new)
+}
+
+fn labelled(label: impl Into<Value>, numbers: impl Iterator<Item = f64>) -> Vec<Value> {
+    [label.into()].into_iter().chain(numbers.map(Value::from)).collect()
+}
+
+fn transitions(snapshot: &Snapshot, graph: &LinkGraph, surfer: &Surfer) -> Result<Table> {
+    let mut table = with_page_columns("from", snapshot, graph.nodes().iter())?;
+    for from in graph.nodes() {
+        table.push(labelled(snapshot.id(from)?, graph.nodes().iter().map(|to| surfer.transition(from, to))));
+    }
+    Ok(table)
+}
+
+fn iterations(snapshot: &Snapshot, pages: &[DocId], history: &[Vec<f64>], scores: &[f64]) -> Result<Table> {
+    let steps = (0..=FIRST_STEPS).map(|step| format!("x{step}"));
+    let mut table = Table::new(["id".to_owned()].into_iter().chain(steps).chain(["score".to_owned()]));
+    for (at, &page) in pages.iter().enumerate() {
+        let early = history[..=FIRST_STEPS].iter().map(|scores| scores[at]);
+        table.push(labelled(snapshot.id(page)?, early.chain([scores[page as usize]])));
+    }
+    Ok(table)
+}
+
+fn each_step(snapshot: &Snapshot, pages: &[DocId], history: &[Vec<f64>]) -> Result<Table> {
+    let rows = history.iter().enumerate().map(|(step, scores)| labelled(step, scores.iter().copied()));
+    Ok(with_page_columns("step", snapshot, pages.iter().copied())?.with_rows(rows))
+}
+
+/// One column of the matrix against the scores. The products add up to the page's score.
+fn inflow(
+    snapshot: &Snapshot,
+    graph: &LinkGraph,
+    surfer: &Surfer,
+    scores: &[f64],
+    to: DocId,
+) -> Result<Table> {
+    let product = |from: DocId| scores[from as usize] * surfer.transition(from, to);
+    let mut sources = graph.sources(to).to_vec();
+    sources.sort_by(|&a, &b| product(b).total_cmp(&product(a)));
+    sources.truncate(BEST);
+    let mut table = Table::new(["from", "score", "chance", "product"]);
+    for &from in &sources {
+        table.push(row![
+            snapshot.id(from)?,
+            scores[from as usize],
+            surfer.transition(from, to),
+            product(from)
+        ]);
+    }
+    let others: Vec<DocId> = graph.nodes().iter().filter(|page| !sources.contains(page)).collect();
+    if !others.is_empty() {
+        let score: f64 = others.iter().map(|&page| scores[page as usize]).sum();
+        let product: f64 = others.iter().copied().map(product).sum();
+        table.push(row![
+            format!("({})", counted(others.len(), "other page")),
+            score,
+            product / score,
+            product
+        ]);
+    }
+    Ok(table)
+}

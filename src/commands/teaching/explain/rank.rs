@@ -1,0 +1,38 @@
+//! `explain rank`.
+
+use crate::commands::ranking::ranker;
+use crate::error::{Error, Result};
+use crate::index::DocId;
+use crate::interp::{Call, Record, Table, Value, record, row};
+use crate::rank::Working;
+
+pub(super) fn page(call: &Call, doc: Option<DocId>) -> Result<Record> {
+    let ranker = ranker(call)?;
+    let ranking = ranker.top(if doc.is_some() { usize::MAX } else { 1 })?;
+    let Some(doc) = doc.or(ranking.first().map(|&(best, _)| best)) else {
+        return Err(Error::input("no document is ranked, so there is no score to explain"));
+    };
+    let found = ranking.iter().zip(1usize..).find(|((ranked, _), _)| *ranked == doc);
+    let (score, id) = (ranker.score(doc)?, ranker.snapshot().id(doc)?);
+    let standing = match (found, score) {
+        (Some((_, rank)), _) => format!("{id}, at rank {rank}"),
+        (None, Some(_)) => format!("{id}, which is not among the piped documents"),
+        (None, None) => format!("{id}, which has none of the query's words and is not ranked"),
+    };
+    let Working { formula, constants, columns, rows, adjustments } = ranker.working(doc)?;
+    let row = |(term, cells): (String, Vec<f64>)| {
+        [term.into()].into_iter().chain(cells.into_iter().map(Value::from)).collect()
+    };
+    let adjustments = (!adjustments.is_empty()).then(|| {
+        Table::new(["for", "adds"])
+            .with_rows(adjustments.into_iter().map(|(cause, amount)| row![cause, amount]))
+    });
+    Ok(record! {
+        "document" => standing,
+        "formula" => formula.replace("; ", "\n"),
+        "constants" => constants.into_iter().map(|(name, value)| (name, value.into())).collect::<Record>(),
+        "terms" => Table::new(["term"].iter().chain(columns).copied()).with_rows(rows.into_iter().map(row)),
+        "adjustments" => adjustments,
+        "score" => score,
+    })
+}

@@ -1,0 +1,144 @@
+//! `matrix`: terms against documents.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use roaring::RoaringBitmap;
+
+use crate::commands::ranking::{BASE, TRIPLE, weighting};
+use crate::error::{Error, Result};
+use crate::index::{Snapshot, Zone};
+use crate::interp::{Call, Command, Input, Kind, Param, Table, Theme, Value};
+use crate::rank::document_vector;
+use crate::search::{Lexicon, readings};
+use crate::text::{Term, counted};
+
+const MAX_CELLS: u64 = 2_000_000;
+
+pub(super) const MATRIX: Command = Command::new(
+    "matrix",
+    Theme::Teaching,
+    "the term-document matrix",
+    matrix,
+)
+.arguments(&[Param::new("WORD", Kind::Words, "a word or a wildcard; all terms if there is none")
+    .many()
+    .optional()])
+.options(&[
+    Param::new("cells", Kind::Choice(&["incidence", "count", "weight"]), "what a cell holds")
+        .default("incidence"),
+    TRIPLE,
+    BASE,
+])
+.input(Input::Optional)
+.details(
+    "Gives `term` and then a column for each of the piped documents, or for all, named by its id. Weights \
+         are those of `vector`, so a stop word has none. It may have 2,000,000 cells.",
+)
+.examples(&[
+    "load sample:shakespeare; matrix brutus caesar calpurnia",
+    "load sample:novels; matrix cells=weight scheme=lnc",
+    r#"["new home sales", "home sales rise in july", "july sales"] | load; matrix cells=count"#,
+]);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cells {
+    Incidence,
+    Count,
+    Weight,
+}
+
+fn matrix(call: &mut Call) -> Result<Value> {
+    let (snapshot, cells) = (call.engine()?.searchable()?, cells(call)?);
+    let docs = call.documents(&snapshot)?.unwrap_or_else(|| Arc::clone(snapshot.live()));
+    let terms = match &call.get::<Vec<String>>("WORD")?[..] {
+        [] => terms_of(call, &snapshot, &docs, cells)?,
+        words => terms_for(call, &snapshot, words)?,
+    };
+    if terms.len() as u64 * docs.len() > MAX_CELLS {
+        return Err(too_large(&docs));
+    }
+    let mut rows = vec![vec![0.0; docs.len() as usize]; terms.len()];
+    if cells == Cells::Weight {
+        let (triple, base) = weighting(call)?;
+        for (column, doc) in docs.iter().enumerate() {
+            call.monitor().proceed()?;
+            for coordinate in document_vector(&snapshot, doc, triple, base)? {
+                if let Some(row) = terms.get_index_of(&coordinate.term) {
+                    rows[row][column] = coordinate.weight;
+                }
+            }
+        }
+    } else {
+        for (term, row) in terms.iter().zip(&mut rows) {
+            call.monitor().proceed()?;
+            for (doc, positions) in
+                snapshot.postings(Zone::Text, term)?.iter().filter(|(doc, _)| docs.contains(*doc))
+            {
+                row[docs.rank(*doc) as usize - 1] =
+                    if cells == Cells::Count { positions.len() as f64 } else { 1.0 };
+            }
+        }
+    }
+    let header = [Ok("term")].into_iter().chain(docs.iter().map(|doc| snapshot.id(doc)));
+    let row = |(term, cells): (Term, Vec<f64>)| {
+        [term.text.into()].into_iter().chain(cells.into_iter().map(Value::from)).collect()
+    };
+    Ok(Table::new(header.collect::<Result<Vec<_>>>()?).with_rows(terms.into_iter().zip(rows).map(row)).into())
+}
+
+fn cells(call: &Call) -> Result<Cells> {
+    let cells = match &*call.get::<String>("cells")? {
+        "weight" => return Ok(Cells::Weight),
+        "count" => Cells::Count,
+        _ => Cells::Incidence,
+    };
+    match [TRIPLE.name, BASE.name].into_iter().find(|option| call.is_given(option)) {
+        Some(idle) => Err(call.blame(idle, Error::input(format!("`{idle}` needs cells=weight")))),
+        None => Ok(cells),
+    }
+}
+
+/// In alphabetical order. It stops as soon as there are too many.
+fn terms_of(call: &Call, snapshot: &Snapshot, docs: &RoaringBitmap, cells: Cells) -> Result<IndexSet<Term>> {
+    let mut terms = BTreeSet::new();
+    for doc in docs {
+        call.monitor().proceed()?;
+        terms.extend(snapshot.vector(doc)?.into_iter().map(|(term, _)| term));
+        if terms.len() as u64 * docs.len() > MAX_CELLS {
+            return Err(too_large(docs));
+        }
+    }
+    if cells != Cells::Weight {
+        let analyzer = snapshot.analyzer();
+        for word in analyzer.settings().stop.words.split_whitespace() {
+            let term = analyzer.term(&analyzer.normalize(word));
+            if !snapshot.docs(Zone::Text, &term)?.is_disjoint(docs) {
+                terms.insert(term);
+            }
+        }
+    }
+    Ok(terms.into_iter().collect())
+}
+
+/// In the order written.
+fn terms_for(call: &Call, snapshot: &Arc<Snapshot>, words: &[String]) -> Result<IndexSet<Term>> {
+    let (lexicon, mut terms) = (Lexicon::of(snapshot)?, IndexSet::new());
+    for word in words {
+        let each = readings(snapshot.analyzer(), word, None).into_iter();
+        let found =
+            each.map(|reading| lexicon.terms(Zone::Text, &reading)).collect::<Result<Vec<_>>>()?.concat();
+        if found.is_empty() {
+            call.warn(&format!("`{word}` stands for no term"));
+        }
+        terms.extend(found);
+    }
+    Ok(terms)
+}
+
+fn too_large(docs: &RoaringBitmap) -> Error {
+    let (documents, cells) = (counted(docs.len(), "document"), counted(MAX_CELLS, "cell"));
+    Error::input(format!("the matrix of {documents} would have more than {cells}"))
+        .with_help("name some words, or pipe in fewer documents: `docs | top 10 | matrix`")
+}

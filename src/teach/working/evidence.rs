@@ -1,0 +1,32 @@
+//! Why one document matches a query, or does not.
+
+use super::words::{Word, index_of, words};
+use crate::error::Result;
+use crate::index::DocId;
+use crate::search::{Searcher, Trace, zone_of};
+
+/// Each word of a leaf, with its positions in the document.
+pub(crate) fn evidence(searcher: &Searcher, leaf: &Trace, doc: DocId) -> Result<Vec<(Word, Vec<u32>)>> {
+    let with_positions = |word: Word| {
+        let (index, mut positions) = (index_of(searcher, word.field)?, Vec::new());
+        for term in &word.terms {
+            searcher.monitor.proceed()?;
+            let postings = index.postings(zone_of(word.field), term)?;
+            positions.extend(postings.into_iter().filter(|(at, _)| *at == doc).flat_map(|(_, found)| found));
+        }
+        positions.sort_unstable();
+        Ok((word, positions))
+    };
+    words(searcher, &leaf.query, leaf.field)?.into_iter().map(with_positions).collect()
+}
+
+/// The leaves that settle the matter: a false AND is false because of its false operands only, and
+/// a true OR true because of its true ones.
+pub(crate) fn deciding_leaves(node: &Trace, doc: DocId) -> Vec<&Trace> {
+    let agrees = |operand: &&Trace| operand.docs.contains(doc) == node.docs.contains(doc);
+    match &node.operands[..] {
+        [] => vec![node],
+        [only] => deciding_leaves(only, doc),
+        several => several.iter().filter(agrees).flat_map(|operand| deciding_leaves(operand, doc)).collect(),
+    }
+}
