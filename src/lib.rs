@@ -43,3 +43,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use shell::Session;
 #[doc(hidden)]
 pub use shell::main;
+
+/// Makes the examples of that page run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

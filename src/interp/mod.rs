@@ -21,7 +21,7 @@ mod stored;
 mod text;
 mod value;
 
-pub(crate) use call::{Call, Deferred, Written};
+pub(crate) use call::{Call, Written};
 pub(crate) use collections::{List, Record, Table, record, row};
 pub(crate) use command::{Command, Theme};
 pub(crate) use compare::{Key, order, string_and_number};

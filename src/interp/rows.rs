@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::collections::{List, Table};
 use super::compare::Key;
 use super::documents::{Cell, Documents, Hit};
-use super::stored::{DOCUMENT_COLUMNS, stored_column};
+use super::stored::{DOCUMENT_COLUMNS, position_of, stored_column};
 use super::value::Value;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
@@ -100,7 +100,7 @@ impl Rows {
     }
 
     fn reader(&self, name: &str) -> Result<Option<Reader>> {
-        Ok(match (&self.backing, self.names.iter().position(|known| **known == *name)) {
+        Ok(match (&self.backing, position_of(name, self.names.iter().map(|known| &**known))) {
             (Backing::Items(_), own) => own.map(|_| Reader::Item),
             (Backing::Records(_), Some(at)) => Some(Reader::Field(at, self.names[at].clone())),
             (Backing::Documents(documents, _), Some(at)) => {

@@ -8,6 +8,7 @@ use super::value::Value;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::index::{DocId, Snapshot};
+use crate::ingest::Meta;
 
 pub(crate) const DOCUMENT_COLUMNS: &[&str] =
     &["id", "title", "url", "host", "length", "pagerank", "cluster", "text"];
@@ -23,7 +24,7 @@ pub(super) fn stored_column(
         let snapshot = snapshot.clone();
         Some(Rc::new(move |hit: &super::Hit| read(&snapshot, hit.doc)) as Cell)
     };
-    let has_it = |doc| snapshot.meta(doc).map(|meta| meta.columns.contains_key(name));
+    let has_it = |doc| snapshot.meta(doc).map(|meta| field(&meta, name).is_some());
     // Where a collection has its own `length` or `cluster`, that is the one that its user means.
     let is_loaded = name != "pagerank" && sample.map_or(Ok(false), has_it)?;
     Ok(match name {
@@ -41,6 +42,10 @@ pub(super) fn stored_column(
             let scores = engine.pagerank_scores(snapshot)?;
             Some(Rc::new(move |hit| Ok(scores.get(hit.doc as usize).copied().into())))
         }
+        "cluster" => {
+            let clusters = engine.cluster_assignments(snapshot)?.unwrap_or_default();
+            Some(Rc::new(move |hit| Ok(clusters.get(hit.doc as usize).copied().flatten().into())))
+        }
         _ => {
             let holder = snapshot.live().iter().map(has_it).find(|found| !matches!(found, Ok(false)));
             holder.transpose()?.map(|_| loaded_column(name, snapshot))
@@ -48,7 +53,19 @@ pub(super) fn stored_column(
     })
 }
 
+/// Where `name` is among `names`. Headers come in any letter case, but an exact match goes first.
+pub(super) fn position_of<'a>(name: &str, mut names: impl Iterator<Item = &'a str> + Clone) -> Option<usize> {
+    names
+        .clone()
+        .position(|known| known == name)
+        .or_else(|| names.position(|known| known.eq_ignore_ascii_case(name)))
+}
+
+fn field<'a>(meta: &'a Meta, name: &str) -> Option<&'a serde_json::Value> {
+    meta.columns.values().nth(position_of(name, meta.columns.keys().map(String::as_str))?)
+}
+
 fn loaded_column(name: &str, snapshot: &Arc<Snapshot>) -> Cell {
     let (name, snapshot) = (name.to_owned(), snapshot.clone());
-    Rc::new(move |hit| Ok(snapshot.meta(hit.doc)?.columns.get(&name).into()))
+    Rc::new(move |hit| Ok(field(&snapshot.meta(hit.doc)?, &name).into()))
 }

@@ -88,6 +88,11 @@ pub(super) fn write(markup: &Markup, value: &Value, sink: Sink) -> Result<()> {
     sink(markup.table_end)
 }
 
+/// Whether the blank at `at` indents or aligns, and so must not be collapsed.
+fn is_spacing(text: &str, at: usize) -> bool {
+    at == 0 || text[..at].ends_with(' ')
+}
+
 fn markdown_row(cells: &[String]) -> String {
     format!("| {} |\n", cells.join(" | "))
 }
@@ -101,6 +106,7 @@ fn escape_markdown(text: &str) -> String {
         };
         match c {
             '\n' | '\t' => escaped.push(' '),
+            ' ' if is_spacing(&text, at) => escaped.push_str("&nbsp;"),
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
@@ -121,9 +127,11 @@ fn latex_row(cells: &[String]) -> String {
 }
 
 fn escape_latex(text: &str) -> String {
-    let mut escaped = String::new();
-    for c in inert(text).chars() {
+    let (text, mut escaped) = (inert(text), String::new());
+    for (at, c) in text.char_indices() {
         match c {
+            ' ' if is_spacing(&text, at) => escaped.push('~'),
+            '−' => escaped.push_str("$-$"),
             '&' | '%' | '$' | '#' | '_' | '{' | '}' => escaped.extend(['\\', c]),
             '\\' => escaped.push_str("\\textbackslash{}"),
             '~' => escaped.push_str("\\textasciitilde{}"),

@@ -1,6 +1,8 @@
 //! Text for a terminal: measured in columns, cut or wrapped to fit, coloured, and made harmless.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use colored::{Color, ColoredString, Colorize};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -81,7 +83,7 @@ impl Line {
     }
 
     /// At most `width` wide, with `…` for what is left out. One word, such as a URL, keeps its end,
-    /// since that is what tells it from its neighbours; and a snippet keeps its first match.
+    /// since that is what tells it from its neighbours; and a snippet keeps most of its matches.
     pub fn cut(mut self, width: usize) -> Self {
         if self.width() <= width {
             return self;
@@ -92,17 +94,37 @@ impl Line {
             self.0.splice(..self.0.len() - tail, [ellipsis]);
             return self;
         }
-        let first_match = self.0.iter().position(|(_, style)| *style == Some(Style::Match));
-        if let Some(at) = first_match.filter(|at| *at > fitting(self.0.iter(), room * 2 / 3)) {
-            let lead = at - fitting(self.0[..at].iter().rev(), room / 4);
-            let word_start = (lead..at).find(|at| self.0[*at].0 == ' ').map_or(lead, |blank| blank + 1);
-            self.0.splice(..word_start, [ellipsis]);
+        if let start @ 1.. = self.best_start(room) {
+            self.0.splice(..start, [ellipsis]);
         }
         if self.width() > width {
             self.0.truncate(fitting(self.0.iter(), room));
             self.0.push(ellipsis);
         }
         self
+    }
+
+    /// Where to start, a little before some match, for `room` columns to show the most distinct matches.
+    fn best_start(&self, room: usize) -> usize {
+        let is_match = |at: usize| self.0[at].1 == Some(Style::Match);
+        let before_matches = (1..self.0.len()).filter(|&at| is_match(at) && !is_match(at - 1)).map(|at| {
+            let lead = at - fitting(self.0[..at].iter().rev(), room / 5);
+            (lead..at).find(|&at| self.0[at].0 == ' ').filter(|_| lead > 0).map_or(lead, |blank| blank + 1)
+        });
+        let distinct_matches = |&start: &usize| {
+            let shown = &self.0[start..start + fitting(self.0[start..].iter(), room)];
+            // The last run may be cut short.
+            let runs =
+                shown.chunk_by(|a, b| a.1 == b.1).rev().skip((start + shown.len() < self.0.len()).into());
+            let words = runs.filter(|run| run[0].1 == Some(Style::Match));
+            Reverse(
+                words
+                    .map(|run| run.iter().flat_map(|(c, _)| c.to_lowercase()).collect())
+                    .collect::<BTreeSet<String>>()
+                    .len(),
+            )
+        };
+        std::iter::once(0).chain(before_matches).min_by_key(distinct_matches).unwrap_or(0)
     }
 
     /// Its lines, broken at blanks, or else after `-`, `/` or `_`, where they are wider than `width`.
@@ -152,5 +174,37 @@ fn colored(text: &str, style: Style) -> ColoredString {
         Style::Heading => text.bold(),
         Style::Dim => text.dimmed(),
         Style::Series(number) => text.color(SERIES[usize::from(number) % SERIES.len()]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_keeps_what_tells_the_line_apart() {
+        let cut = |line: Line, width| line.cut(width).paint(false);
+        assert_eq!(cut(Line::new("a long title", None), 8), "a long …");
+        assert_eq!(cut(Line::new("http://zoo.test/cats/lion", None), 11), "…/cats/lion");
+
+        let words = "cat one two three four five six cat and dog seven eight nine".split_inclusive(' ');
+        let pieces = words.map(|word| (word, ["cat ", "dog "].contains(&word).then_some(Style::Match)));
+        assert_eq!(cut(Line::of(&Text::styled(pieces)), 20), "…cat and dog seven …");
+    }
+
+    #[test]
+    fn cutting_and_wrapping_fit_and_wrapping_loses_no_letter() {
+        let mut rng = fastrand::Rng::with_seed(8);
+        for _ in 0..2000 {
+            let text: String = (0..rng.usize(..40))
+                .map(|_| *rng.choice(&["a", "b/", " ", "東", "e\u{301}", "❤\u{fe0f}"]).unwrap())
+                .collect();
+            let (line, width) = (Line::new(&text, None), rng.usize(2..30));
+            assert!(line.clone().cut(width).width() <= width, "{text}");
+            let wrapped = line.wrapped(width);
+            assert!(wrapped.iter().all(|part| part.width() <= width), "{text}");
+            let letters: String = wrapped.iter().map(|part| part.paint(false).replace(' ', "")).collect();
+            assert_eq!(letters, text.replace(' ', ""));
+        }
     }
 }

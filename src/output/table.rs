@@ -63,7 +63,7 @@ impl Layout {
         let mut lines = Vec::new();
         for (name, value) in record.iter() {
             let body = match value {
-                Value::Record(_) | Value::Documents(_) => inner.lines(value)?,
+                Value::Null | Value::Record(_) | Value::Documents(_) => inner.lines(value)?,
                 Value::List(list) if list.is_table() => inner.lines(value)?,
                 _ => inner.first_lines(cell(value, decimals([value], 6))?.wrapped(inner.width)),
             };

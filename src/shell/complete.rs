@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::repl::Entry;
+use crate::commands;
 use crate::error::Source;
 use crate::index::{Snapshot, Zone};
 use crate::interp::{DOCUMENT_COLUMNS, Interpreter, Kind, Param, Value};
@@ -92,6 +93,9 @@ impl Completer<'_> {
                 let mut found =
                     suffixed(second_words.filter(|_| self.before.trim_end().ends_with(signature.name)), " ");
                 found.extend(suffixed(signature.options.iter().map(|option| option.name), "="));
+                if next.is_some_and(|param| matches!(param.kind, Kind::Path | Kind::Seed)) {
+                    found.extend(samples(signature.name));
+                }
                 found.extend(next.into_iter().flat_map(|param| self.values(param)));
                 found
             }
@@ -115,7 +119,7 @@ impl Completer<'_> {
             Kind::Words => self.words(self.word),
             Kind::Id => self.ids(),
             Kind::Column => self.columns(),
-            Kind::Path | Kind::Seed | Kind::Value => self.paths(param),
+            Kind::Path | Kind::Seed | Kind::Value => self.paths(),
             Kind::Statement(commands) => suffixed(commands.iter().copied(), " "),
             _ => Vec::new(),
         };
@@ -167,7 +171,7 @@ impl Completer<'_> {
         sample(ids.filter(|id| id.starts_with(self.word)).map(String::from))
     }
 
-    fn paths(&self, param: &Param) -> Vec<String> {
+    fn paths(&self) -> Vec<String> {
         let (folder, stem) = self.word.split_at(self.word.rfind('/').map_or(0, |slash| slash + 1));
         let entries = Path::new(".").join(expand_home(folder)).read_dir().into_iter().flatten().flatten();
         let names =
@@ -175,20 +179,14 @@ impl Completer<'_> {
         let shown = names.filter(|(name, _)| !name.starts_with('.') || stem.starts_with('.'));
         let paths =
             shown.map(|(name, is_folder)| format!("{folder}{name}{}", if is_folder { "/" } else { " " }));
-        paths.chain(self.samples(param)).collect()
+        paths.collect()
     }
+}
 
-    /// The samples that the examples give to a command with this parameter.
-    fn samples(&self, param: &Param) -> Vec<String> {
-        let takes_it = |command: &&crate::interp::Command| {
-            command.signature.arguments.iter().any(|it| std::ptr::eq(it, param))
-        };
-        let Some(command) = crate::commands::all().find(takes_it) else { return Vec::new() };
-        let examples = crate::commands::all()
-            .flat_map(|command| command.examples)
-            .flat_map(|text| text.split([';', '\n']));
-        let uses = examples
-            .filter_map(|statement| statement.trim().strip_prefix(command.name())?.split_whitespace().next());
-        suffixed(uses.filter(|word| word.starts_with("sample:")), " ")
-    }
+/// The samples that a command's help names.
+fn samples(command: &str) -> Vec<String> {
+    let described = commands::all().filter(|known| known.name() == command);
+    let texts = described.flat_map(|command| command.examples.iter().chain([&command.details]));
+    let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != ':'));
+    suffixed(words.filter(|word| word.starts_with("sample:") && !word.ends_with(char::is_uppercase)), " ")
 }

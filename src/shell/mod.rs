@@ -6,6 +6,7 @@ mod complete;
 mod diagnostic;
 mod editor;
 mod lines;
+mod progress;
 mod queries;
 mod repl;
 mod runner;

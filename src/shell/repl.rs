@@ -142,6 +142,8 @@ fn is_meant_as_code(text: &str, interpreter: &Interpreter) -> bool {
         || interpreter.definition(&word).is_some();
     text.starts_with(['$', '[', '{', '}', ']', ')', '|'])
         || (is_command && !after.starts_with(['.', ':', '-', '*', '~', '?', '\'']))
+        || (word.starts_with(|c: char| c.is_ascii_digit())
+            && [" +", " *", " / ", " - ", ".."].iter().any(|it| after.starts_with(it)))
         || (after.starts_with('(') && !after.starts_with("()"))
         || (!word.is_empty() && after.trim_start().starts_with('='))
 }

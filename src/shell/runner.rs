@@ -14,6 +14,7 @@ use crate::commands;
 use crate::error::{Error, ErrorKind, Result, Source};
 use crate::ingest::textfile;
 use crate::interp::Interpreter;
+use crate::monitor::Monitor;
 use crate::syntax::{self, Declared, Parse, Script};
 
 pub(super) struct Runner {
@@ -62,6 +63,8 @@ impl Runner {
             let outcome = self.interpreter.borrow_mut().execute(script, statement);
             self.watch.end_statement();
             outcome.or_else(|error| self.pass_over(error))?;
+            // A command may answer Ctrl-C by finishing early, as a crawl does.
+            self.watch.proceed()?;
         }
         Ok(())
     }

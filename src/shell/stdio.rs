@@ -28,6 +28,7 @@ struct Streams {
     after_return: Cell<bool>,
     output: RefCell<BufWriter<Stdout>>,
     color: bool,
+    is_terminal: bool,
     editor: OnceCell<Rc<Editor>>,
     watch: Arc<Watch>,
 }
@@ -36,7 +37,8 @@ impl Stdio {
     pub fn new(color: bool, watch: Arc<Watch>) -> Self {
         let output = BufWriter::with_capacity(BUFFER, io::stdout()).into();
         let (input, lines_read, after_return, editor) = Default::default();
-        Self(Rc::new(Streams { input, lines_read, after_return, output, color, editor, watch }))
+        let is_terminal = io::stdout().is_terminal();
+        Self(Rc::new(Streams { input, lines_read, after_return, output, color, is_terminal, editor, watch }))
     }
 
     pub fn write(&self, text: &str) -> Result<()> {
@@ -107,8 +109,8 @@ impl Stdio {
 
     fn device(&self) -> Device {
         let size = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
-        let is_terminal = io::stdout().is_terminal();
-        Device { is_terminal, color: self.0.color, width: is_terminal.then(|| size().unwrap_or(80)) }
+        let Streams { is_terminal, color, .. } = *self.0;
+        Device { is_terminal, color, width: is_terminal.then(|| size().unwrap_or(80)) }
     }
 }
 

@@ -4,15 +4,14 @@ use std::io::{IsTerminal, Write, stderr};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU8};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
 
 use colored::Colorize;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::diagnostic;
+use super::progress::Bar;
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
-use crate::monitor::{Monitor, Progress, Unit};
+use crate::monitor::{Monitor, Progress};
 use crate::output::inert;
 
 /// The exit status after Ctrl-C.
@@ -20,7 +19,6 @@ pub(super) const INTERRUPTED: u8 = 130;
 /// Work that has not stopped after this many presses is abandoned with the process.
 const PRESSES_TO_QUIT: u8 = 3;
 const MOST_WARNINGS: usize = 100;
-const REDRAW: Duration = Duration::from_millis(80);
 
 pub(super) struct Watch {
     quiet: bool,
@@ -38,13 +36,6 @@ struct State {
     bar: Option<Bar>,
     /// Those of this statement, so that a loop does not repeat them.
     warnings: foldhash::HashSet<String>,
-}
-
-struct Bar {
-    bar: ProgressBar,
-    task: String,
-    has_total: bool,
-    updated: Instant,
 }
 
 impl Watch {
@@ -101,11 +92,9 @@ impl Watch {
     }
 
     pub fn clear_progress(&self) {
-        if self.has_bar.load(Relaxed)
-            && let Some(bar) = self.state().bar.take()
-        {
+        if self.has_bar.load(Relaxed) {
             self.has_bar.store(false, Relaxed);
-            bar.bar.finish_and_clear();
+            self.state().bar = None;
         }
     }
 
@@ -132,7 +121,7 @@ impl Watch {
         // There is nowhere left to report that stderr is closed.
         let write = || drop(stderr().write_all(format!("{text}\n").as_bytes()));
         match &self.state().bar {
-            Some(bar) => bar.bar.suspend(write),
+            Some(bar) => bar.hidden_during(write),
             None => write(),
         }
     }
@@ -144,23 +133,9 @@ impl Monitor for Watch {
             return;
         }
         let slot = &mut self.state().bar;
-        if let Some(old) =
-            slot.take_if(|bar| bar.task != progress.task || bar.has_total != progress.total.is_some())
-        {
-            old.bar.finish_and_clear();
-        }
-        if slot
-            .as_ref()
-            .is_some_and(|bar| bar.updated.elapsed() < REDRAW && progress.done != bar.bar.position())
-        {
-            return slot.iter().for_each(|bar| bar.bar.set_position(progress.done));
-        }
-        let bar = slot.get_or_insert_with(|| Bar::new(&progress, self.color));
+        slot.take_if(|bar| !bar.is_for(&progress));
+        slot.get_or_insert_with(|| Bar::new(&progress, self.color)).update(&progress);
         self.has_bar.store(true, Relaxed);
-        bar.updated = Instant::now();
-        progress.total.into_iter().for_each(|total| bar.bar.set_length(total));
-        bar.bar.set_position(progress.done);
-        bar.bar.set_message(inert(progress.detail).replace('\n', " "));
     }
 
     fn warn(&self, message: &str) {
@@ -184,31 +159,5 @@ impl Monitor for Watch {
 
     fn interrupted(&self) -> bool {
         self.presses.load(SeqCst) > 0
-    }
-}
-
-impl Bar {
-    fn new(progress: &Progress, color: bool) -> Self {
-        let gauge = match (progress.total, color) {
-            (Some(_), true) => "{bar:16.cyan/dim}",
-            (Some(_), false) => "{bar:16}",
-            (None, _) => "{spinner}",
-        };
-        let figures = match (progress.unit, progress.total) {
-            (Unit::Bytes, Some(_)) => "{bytes}/{total_bytes}".to_owned(),
-            (Unit::Bytes, None) => "{bytes}".to_owned(),
-            (Unit::Items(items), Some(_)) => format!("{{pos}}/{{len}} {items}"),
-            (Unit::Items(items), None) => format!("{{pos}} {items}"),
-        };
-        let style = ProgressStyle::with_template(&format!("{{prefix}} {gauge} {figures}  {{wide_msg}}"));
-        let style = style.unwrap_or_else(|_| ProgressStyle::default_spinner()).progress_chars("━╸─");
-        let bar = ProgressBar::no_length().with_style(style).with_prefix(progress.task.to_owned());
-        bar.enable_steady_tick(REDRAW);
-        Self {
-            bar,
-            task: progress.task.to_owned(),
-            has_total: progress.total.is_some(),
-            updated: Instant::now(),
-        }
     }
 }

@@ -32,9 +32,7 @@ impl Parser<'_> {
             || self.next_char().is_some_and(|c| c.is_whitespace() || c == '{');
         if !(is_first || apart || self.at_stage_end()) {
             let error = self.missing("a blank after the argument");
-            return Err(error.with_help(
-                "quote all of a text that holds a bracket or a quote, and bracket all of an expression",
-            ));
+            return Err(error.with_help("put a whole expression in brackets, and a whole text in quotes"));
         }
         self.skip_blanks();
         Ok(!self.at_stage_end())

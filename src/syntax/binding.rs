@@ -108,12 +108,15 @@ impl Parser<'_> {
     }
 
     fn surplus(&self, signature: &Signature, word: &Expr) -> Error {
-        let help = match bare(word).and_then(|word| nearest(word, option_names(signature))) {
-            Some(option) => format!("did you mean the option `{option}`?"),
-            None => usage(signature),
-        };
+        if let Some(text) = bare(word)
+            && let Some(option) = nearest(text, option_names(signature))
+        {
+            let error = self.fault(word.span.clone(), format!("`{}` has no option `{text}`", signature.name));
+            return error.with_help(format!("did you mean `{option}`?"));
+        }
         let which = if signature.arguments.is_empty() { "no" } else { "no further" };
-        self.fault(word.span.clone(), format!("`{}` takes {which} argument", signature.name)).with_help(help)
+        let error = self.fault(word.span.clone(), format!("`{}` takes {which} argument", signature.name));
+        error.with_help(usage(signature))
     }
 
     /// The error for `rank best car insurance`.

@@ -49,6 +49,7 @@ impl fmt::Display for Arity {
             Self(1, 1) => write!(f, "1 argument"),
             Self(least, usize::MAX) => write!(f, "{least} or more arguments"),
             Self(least, most) if least == most => write!(f, "{least} arguments"),
+            Self(least, most) if least + 1 == most => write!(f, "{least} or {most} arguments"),
             Self(least, most) => write!(f, "{least} to {most} arguments"),
         }
     }

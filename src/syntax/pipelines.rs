@@ -3,7 +3,7 @@
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till};
 use nom::character::complete::{char, multispace0, one_of};
-use nom::combinator::{not, recognize};
+use nom::combinator::{cond, not, recognize};
 use nom::sequence::{preceded, separated_pair};
 
 use super::ast::{Expr, ExprKind, Literal, Operator};
@@ -48,8 +48,10 @@ impl Parser<'_> {
         match (is_command, self.setting.in_row) {
             (false, false) => Err(self.unknown_command(true)),
             (false, true) => self.expression(),
-            (true, true) if self.operator_follows_name() => self.expression(),
-            (true, true) if self.peek((tokens::name, blanks, one_of(")|"))).is_some() => {
+            (true, true) if self.operator_follows_name() || self.rest()[name.len()..].starts_with('[') => {
+                self.expression()
+            }
+            (true, true) if self.peek((tokens::name, blanks, one_of(")|,"))).is_some() => {
                 // `(rank)` is most likely the column, so it is no fault if the command would lack an argument.
                 let command =
                     self.nested(Setting { has_input: true, ..self.setting }, |parser| parser.call(false));
@@ -106,11 +108,9 @@ impl Parser<'_> {
             return self.definition_call(start, name, arity, arguments);
         }
         let two_words = self.peek(separated_pair(head, blanks, head));
-        let command = match two_words.and_then(|(first, second)| self.command(&format!("{first} {second}"))) {
-            Some(command) => self.eat_as(Role::Command, (head, blanks, head)).map(|_| command),
-            None => self.command(name).inspect(|_| drop(self.eat_as(Role::Command, head))),
-        };
-        let command = command.ok_or_else(|| self.unknown_command(false))?;
+        let longer = two_words.and_then(|(first, second)| self.command(&format!("{first} {second}")));
+        let command = longer.or_else(|| self.command(name)).ok_or_else(|| self.unknown_command(false))?;
+        self.eat_as(Role::Command, (head, cond(longer.is_some(), (blanks, head))));
         let signature = self.environment.commands()[command];
         if piped && signature.input == Input::None {
             let error = self.fault(self.since(start), format!("`{}` takes no piped value", signature.name));
@@ -152,9 +152,7 @@ impl Parser<'_> {
             Some(close) => format!("did you mean `{close}`?"),
             None if self.function(word).is_some() => format!("the function is written `{word}(…)`"),
             None if could_be_query => {
-                format!(
-                    "to search, write `find {word}`, or give queries to `wiq --queries find`; `help` lists the commands"
-                )
+                format!("to search, write `find` before it, or pipe queries to `wiq --queries find`")
             }
             None => "`help` lists the commands".to_owned(),
         };

@@ -175,12 +175,17 @@ fn meaning(param: &Param) -> String {
     }
 }
 
+/// One example to a line, or with a blank line between them if any is longer.
+fn spaced(examples: &[&str]) -> String {
+    examples.join(if examples.iter().any(|example| example.contains('\n')) { "\n\n" } else { "\n" })
+}
+
 fn markdown(parts: &[Part]) -> String {
     let set = |(position, part): (usize, &Part)| match part {
         Part::Title(title) => format!("{} {title}", if position == 0 { "#" } else { "##" }),
         Part::Heading(heading) => format!("### {heading}"),
         Part::Paragraph(text) => text.clone(),
-        Part::Examples(examples) => format!("```\n{}\n```", examples.join("\n")),
+        Part::Examples(examples) => format!("```\n{}\n```", spaced(examples)),
         Part::Terms([term, meaning], terms) => {
             let row = |(term, meaning): &(String, String)| {
                 format!("\n| `{}` | {} |", term.replace('|', "\\|"), meaning.replace('|', "\\|"))
@@ -207,9 +212,9 @@ fn plain(parts: &[Part], width: usize) -> Text {
             Part::Title(text) | Part::Heading(text) => pieces.push((text.clone(), Some(Style::Heading))),
             Part::Paragraph(text) => pieces.push((format!("  {}", wrap(text, 2)), None)),
             Part::Examples(examples) => {
-                let lines = examples.iter().flat_map(|example| example.lines());
+                let text = spaced(examples);
                 pieces.push(("  Examples:".into(), Some(Style::Dim)));
-                pieces.extend(lines.map(|line| (format!("\n    {line}"), Some(Style::Series(2)))));
+                pieces.extend(text.lines().map(|line| (format!("\n    {line}"), Some(Style::Series(2)))));
             }
             Part::Terms(_, terms) => {
                 for (number, (term, meaning)) in terms.iter().enumerate() {

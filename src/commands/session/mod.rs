@@ -19,7 +19,13 @@ pub(super) const COMMANDS: &[Command] = &[
         .details("The string may be piped in instead. Whatever it holds, it is never run as a command.")
         .examples(&["parse \"cat dog OR fish\"", "try (parse \"cat AND (\")"]),
     Command::new("print", Theme::Shell, "write a value to the results, from a block too", print)
-        .arguments(&[Param::new("VALUE", Kind::Expression, "several are joined by blanks").many().optional()])
+        .arguments(&[Param::new(
+            "VALUE",
+            Kind::Expression,
+            "several are joined by blanks; with none, the piped value",
+        )
+        .many()
+        .optional()])
         .input(Input::Optional)
         .examples(&["for n in 1..3 { print $n \"squared is\" $n * $n }", "[{a: 1}] | print"]),
     Command::new("set", Theme::Shell, "change a setting of the shell, or show them all", set)
@@ -51,10 +57,10 @@ fn parse(call: &mut Call) -> Result<Value> {
 }
 
 fn print(call: &mut Call) -> Result<Value> {
-    let values: Vec<Value> =
-        call.input().cloned().into_iter().chain(call.get::<Vec<Value>>("VALUE")?).collect();
-    match &values[..] {
-        [only] => call.print(only)?,
+    let values: Vec<Value> = call.get("VALUE")?;
+    match (&values[..], call.input().cloned()) {
+        ([], Some(piped)) => call.print(&piped)?,
+        ([only], _) => call.print(only)?,
         _ => call.print(&values.iter().map(Value::to_text).collect::<Result<Vec<_>>>()?.join(" ").into())?,
     }
     Ok(Value::Null)
