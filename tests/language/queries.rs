@@ -1,0 +1,63 @@
+use serde_json::{Value as Json, json};
+
+use super::ANIMALS;
+use super::command_line::{converse, spawn};
+use crate::common::Sandbox;
+
+fn animals() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.script(ANIMALS).ok();
+    sandbox
+}
+
+#[test]
+fn every_line_gets_one_line_and_none_is_a_command() {
+    let sandbox = animals();
+    let answers = sandbox
+        .pipe(&["-i", "idx", "--queries", "find"], "ant\r\n(ant\n\ndocs | delete\n$ant; # bee\nNOT ant")
+        .ok();
+    let first_cells: Vec<_> =
+        answers.lines().map(|line| if line.starts_with("error\t") { "error" } else { line }).collect();
+    assert_eq!(first_cells, ["2\t1\t3", "error", "error", "0", "1\t3", "2\t2\t4"]);
+    assert_eq!(sandbox.json("docs | count"), 4);
+}
+
+#[test]
+fn top_bounds_the_ids_and_for_rank_the_count() {
+    let sandbox = animals();
+    let answer = |command, top| {
+        let line = sandbox
+            .pipe(&["-i", "idx", "-f", "json", "--queries", command, "--top", top], "ant (\"bee\")")
+            .ok();
+        serde_json::from_str::<Json>(&line).unwrap()
+    };
+    assert_eq!(answer("find", "0"), json!({"query": "ant (\"bee\")", "count": 1, "ids": []}));
+    assert_eq!(
+        answer("rank bm25 b=0.5", "2"),
+        json!({"query": "ant (\"bee\")", "count": 2, "ids": ["3", "1"]})
+    );
+    assert_eq!(answer("rank", "9")["count"], 3);
+}
+
+#[test]
+fn a_program_can_wait_for_each_answer_and_sees_later_commits() {
+    let sandbox = animals();
+    let mut wiq = spawn(&sandbox, &["-i", "idx", "-f", "json", "--queries", "find"]);
+    assert_eq!(converse(&mut wiq, "cow\r\n"), r#"{"query":"cow","count":1,"ids":["4"]}"#);
+    assert!(converse(&mut wiq, "cow OR\n").starts_with(r#"{"query":"cow OR","error":""#));
+    sandbox.script("find cow | delete").ok();
+    assert_eq!(converse(&mut wiq, "cow\n"), r#"{"query":"cow","count":0,"ids":[]}"#);
+    assert!(wiq.0.wait_with_output().unwrap().status.success());
+}
+
+#[test]
+fn a_bad_command_is_refused_before_any_line_is_read() {
+    let sandbox = animals();
+    for command in
+        ["docs", "find cat", "rank bm52", "rank bm25 b=7", "rank cosine k1=2", "rank \"x\"; delete"]
+    {
+        let outcome = sandbox.pipe(&["-i", "idx", "--queries", command], "ant\n");
+        assert_eq!((outcome.code, &*outcome.stdout), (Some(2), ""), "{command}");
+    }
+    assert!(sandbox.pipe(&["--queries", "find"], "ant\n").error().contains("nothing is indexed"));
+}

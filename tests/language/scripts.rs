@@ -1,0 +1,64 @@
+//! The programs in scripts/.
+
+use serde_json::{Value as Json, json};
+
+use crate::common::{Outcome, Sandbox, project_file};
+
+fn run(sandbox: &Sandbox, script: &str, params: &[&str]) -> Outcome {
+    sandbox.run(&[&["-f", "json", project_file(script).to_str().unwrap()], params].concat())
+}
+
+fn values(outcome: Outcome) -> Vec<Json> {
+    outcome.ok().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn the_audit_finds_the_zoos_faults() {
+    let sandbox = Sandbox::new();
+    let printed = values(run(&sandbox, "scripts/audit.wiq", &[]));
+    let section = |title: &str| {
+        let heading =
+            printed.iter().position(|value| value.as_str().is_some_and(|text| text.starts_with(title)));
+        printed[heading.unwrap() + 1].as_array().unwrap()
+    };
+    assert!(section("Broken links").iter().any(|link| link["reason"].as_str().unwrap().contains("404")));
+    assert_eq!(section("Copies").len(), 1);
+    assert_eq!(section("Most PageRank").len(), 5);
+    assert_eq!(run(&sandbox, "scripts/audit.wiq", &["strict=true"]).code, Some(1));
+}
+
+#[test]
+fn the_search_check_fails_on_a_wrong_page() {
+    let sandbox = Sandbox::new();
+    assert_eq!(values(run(&sandbox, "scripts/search-check.wiq", &[]))[0].as_array().unwrap().len(), 4);
+
+    sandbox.write("cases.csv", "query,page\nfennec,/animals/fennec-fox\nclownfish,/animals/lion\n");
+    let outcome = run(&sandbox, "scripts/search-check.wiq", &["cases=cases.csv"]);
+    assert_eq!(outcome.code, Some(1));
+    assert!(outcome.stderr.contains("not in the first 3: clownfish\n"), "{}", outcome.stderr);
+}
+
+#[test]
+fn template_discovery_extracts_from_like_pages_only() {
+    let printed = values(run(&Sandbox::new(), "scripts/templates.wiq", &[]));
+    let rows = printed[1].as_array().unwrap();
+    assert!(rows.contains(
+        &json!({"id": "http://zoo.test/animals/tiger", "heading": "Amur tiger", "value": "Panthera tigris"})
+    ));
+    assert!(rows.iter().all(|row| row["value"].is_string()), "{rows:?}");
+}
+
+#[test]
+fn the_sweep_finds_the_length_normalisation_that_the_judgements_favour() {
+    let sandbox = Sandbox::new();
+    // The relevant document is the short one, which leads only when length counts.
+    sandbox.write(
+        "corpus.csv",
+        format!("id,text\nlong,cat cat {}\nshort,cat\nother,dog\n", "filler ".repeat(30)),
+    );
+    sandbox.write("topics.tsv", "1\tcat\n");
+    sandbox.write("qrels.txt", "1 0 short 1\n");
+    let params = ["corpus=corpus.csv", "topics=topics.tsv", "qrels=qrels.txt", "k1=1.2", "b=0,1"];
+    let expected = json!([{"k1": 1.2, "b": 1, "score": 1}, {"k1": 1.2, "b": 0, "score": 0.5}]);
+    assert_eq!(values(run(&sandbox, "scripts/bm25-sweep.wiq", &params)), [expected]);
+}
