@@ -1,1 +1,67 @@
-//! Tests of teaching.
+//! The commands for teaching, the lessons, and the scripts for teachers.
+
+mod explain_find;
+mod explain_scores;
+mod lessons;
+mod logic;
+mod matrix;
+mod scripts;
+
+use fastrand::Rng;
+use serde_json::Value as Json;
+use wiq::Session;
+
+const WORDS: [&str; 5] = ["ant", "bee", "cow", "doe", "the"];
+
+fn session(statements: &str) -> Session {
+    let mut session = Session::new();
+    session.eval(statements).unwrap();
+    session
+}
+
+fn column(table: &Json, name: &str) -> Vec<Json> {
+    table.as_array().unwrap().iter().map(|row| row[name].clone()).collect()
+}
+
+fn sum(table: &Json, name: &str) -> f64 {
+    table.as_array().into_iter().flatten().map(|row| row[name].as_f64().unwrap()).sum()
+}
+
+fn random_text(random: &mut Rng, most: usize) -> String {
+    let words: Vec<_> = (0..random.usize(1..=most)).map(|_| WORDS[random.usize(..WORDS.len())]).collect();
+    words.join(" ")
+}
+
+/// Linked documents with titles, some of them since deleted.
+fn random_collection(random: &mut Rng, size: usize) -> Session {
+    let mut document = |id: usize| {
+        let links: Vec<_> = (0..random.usize(..4)).map(|_| format!("d{}", random.usize(..size))).collect();
+        let (title, text) = (random_text(random, 2), random_text(random, 6));
+        serde_json::json!({"id": format!("d{id}"), "title": title, "text": text, "links": links})
+    };
+    let mut session = Session::new();
+    session.set("documents", (0..size).map(&mut document).collect::<Vec<_>>()).unwrap();
+    session.eval(r#"$documents | load; ["d1", "d4"] | delete"#).unwrap();
+    session
+}
+
+fn random_query(random: &mut Rng, depth: u32) -> String {
+    let [a, b] = [(); 2].map(|()| WORDS[random.usize(..WORDS.len())]);
+    if depth == 0 || random.u8(..5) == 0 {
+        return match random.u8(..12) {
+            0 => format!("\"{a} {b}\""),
+            1 => format!("({a} /{} {b})", random.u8(1..4)),
+            2 => format!("title:{a}"),
+            3 => format!("{}*", &a[..2]),
+            4 => format!("{a}~1"),
+            _ => a.to_owned(),
+        };
+    }
+    let [a, b] = [(); 2].map(|()| random_query(random, depth - 1));
+    match random.u8(..6) {
+        0 => format!("(NOT {a})"),
+        1 => format!("({a} AND NOT {b} AND {})", random_query(random, 0)),
+        2 | 3 => format!("({a} AND {b})"),
+        _ => format!("({a} OR {b})"),
+    }
+}

@@ -147,10 +147,11 @@ pub(super) fn branch(lines: String, node: &Trace) -> Text {
 }
 
 fn tree(snapshot: &Snapshot, trace: &Trace) -> Value {
-    let shown = if snapshot.len() <= SMALL_COLLECTION { usize::MAX } else { SHOWN };
+    let shown = if snapshot.len() <= SMALL_COLLECTION { SMALL_COLLECTION as usize } else { SHOWN };
     let row = |(lines, node): (String, &Trace)| {
-        let postings = node.docs.iter().take(shown).map(|doc| number(snapshot, doc));
-        row![branch(lines, node), node.docs.len(), postings.collect::<Value>()]
+        let postings = node.docs.iter().take(shown).map(|doc| Value::from(number(snapshot, doc)));
+        let more = (node.docs.len() > shown as u64).then(|| "…".into());
+        row![branch(lines, node), node.docs.len(), postings.chain(more).collect::<Value>()]
     };
     Table::new(["node", "count", "postings"]).with_rows(working::outline(trace).into_iter().map(row)).into()
 }

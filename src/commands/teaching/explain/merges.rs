@@ -6,6 +6,7 @@ use crate::index::{DocId, Snapshot};
 use crate::interp::{Table, Value, row};
 use crate::monitor::Monitor;
 use crate::teach::working::{Action, Comparison, Merge, Move, Pointer, Skips, Step};
+use crate::text::counted;
 
 /// The comparisons of one merge that are written out. All are counted.
 const SHOWN: usize = 40;
@@ -24,9 +25,9 @@ pub(super) fn sections(snapshot: &Snapshot, steps: &[Step], monitor: &dyn Monito
         let merge = |skips| Merge::new(&left, *operator, &right, skips);
         let (plain, with_skips) = (merge(Skips::None).count(), merge(Skips::SquareRoot).count());
         counts.push(row![at, operation(&step.action), left.len(), right.len(), plain, with_skips]);
-        walk.extend(rows(snapshot, at, merge(Skips::None)));
+        walk.extend(rows(snapshot, at, step, merge(Skips::None)));
         if merge(Skips::None).ne(merge(Skips::SquareRoot)) {
-            skipping.extend(rows(snapshot, at, merge(Skips::SquareRoot)));
+            skipping.extend(rows(snapshot, at, step, merge(Skips::SquareRoot)));
         }
     }
     let note = if counts.is_empty() { "This query has no two lists to merge." } else { NOTE };
@@ -42,16 +43,22 @@ pub(super) fn sections(snapshot: &Snapshot, steps: &[Step], monitor: &dyn Monito
     ])
 }
 
-fn rows(snapshot: &Snapshot, step: usize, mut merge: Merge) -> Vec<Vec<Value>> {
+fn rows(snapshot: &Snapshot, at: usize, step: &Step, mut merge: Merge) -> Vec<Vec<Value>> {
+    let shown: Vec<Comparison> = merge.by_ref().take(SHOWN).collect();
+    let uncompared = step.docs.len() - shown.iter().filter(|it| it.kept.is_some()).count() as u64;
+    let ending = match (merge.count(), uncompared) {
+        (0, 0) => None,
+        (0, rest) => {
+            Some(format!("one list has run out: keep the other's last {}", counted(rest, "posting")))
+        }
+        (more, _) => Some(format!("… {}", counted(more, "more comparison"))),
+    };
     let number = |doc| number(snapshot, doc);
     let row = |Comparison { left, right, outcome, kept }| {
-        row![step, number(left), number(right), kept.map(number), wording(outcome)]
+        row![at, number(left), number(right), kept.map(number), wording(outcome)]
     };
-    let mut rows: Vec<_> = merge.by_ref().take(SHOWN).map(row).collect();
-    if let more @ 1.. = merge.count() {
-        rows.push(row![step, Value::Null, Value::Null, Value::Null, format!("… and {more} more")]);
-    }
-    rows
+    let ending = ending.map(|ending| row![at, Value::Null, Value::Null, Value::Null, ending]);
+    shown.into_iter().map(row).chain(ending).collect()
 }
 
 fn wording(outcome: Move) -> String {

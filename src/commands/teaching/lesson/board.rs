@@ -6,6 +6,7 @@ use crate::output::Line;
 
 /// Longer lines of prose are hard to read, however wide the terminal is.
 const WIDEST: usize = 78;
+const GLUE: &str = "\u{a0}";
 const CODE: Style = Style::Series(5);
 pub(super) const RIGHT: Style = Style::Series(2);
 pub(super) const WRONG: Style = Style::Series(1);
@@ -42,12 +43,17 @@ impl Board<'_, '_> {
 
     /// Wraps the two as one paragraph, and colours what stands in backticks.
     pub fn say_after(&mut self, (lead, style): (&str, Style), prose: &str) -> Result<()> {
-        let whole = if lead.is_empty() { prose.to_owned() } else { format!("{lead} {prose}") };
+        // Code is not broken across lines, so its blanks hide from the wrapping.
+        let glued = |(at, piece): (usize, &str)| {
+            if at % 2 == 1 { piece.replace(' ', GLUE) } else { piece.to_owned() }
+        };
+        let prose = prose.split('`').enumerate().map(glued).collect::<Vec<_>>().join("`");
+        let whole = if lead.is_empty() { prose } else { format!("{lead} {prose}") };
         let indent = if whole.starts_with("- ") { "  " } else { "" };
-        let lines =
-            Line::new(&whole, None).wrapped(self.call.width().min(WIDEST).saturating_sub(indent.len()));
-        let text =
-            lines.iter().map(|line| line.paint(false)).collect::<Vec<_>>().join(&format!("\n{indent}"));
+        let width = self.call.width().min(WIDEST).saturating_sub(indent.len());
+        let lines: Vec<_> =
+            Line::new(&whole, None).wrapped(width).iter().map(|line| line.paint(false)).collect();
+        let text = lines.join(&format!("\n{indent}")).replace(GLUE, " ");
         let ticks: Vec<usize> = text.match_indices('`').map(|(at, _)| at).collect();
         let code = ticks.chunks_exact(2).map(|pair| (pair[0]..pair[1] + 1, CODE));
         self.show(Text::marked(text, [(0..lead.len(), style)].into_iter().chain(code)))

@@ -32,9 +32,9 @@ fn lesson(call: &mut Call) -> Result<Value> {
         .iter()
         .zip(1usize..)
         .position(|((known, _), number)| known.eq_ignore_ascii_case(&name) || number.to_string() == name);
-    let text = match built_in {
-        Some(at) => COURSE[at].1.to_owned(),
-        None => read(&name).map_err(|error| call.blame("LESSON", error))?,
+    let (name, text) = match built_in {
+        Some(at) => (format!("<lesson {}>", COURSE[at].0), COURSE[at].1.to_owned()),
+        None => read(&name).map(|text| (name, text)).map_err(|error| call.blame("LESSON", error))?,
     };
     let lesson = Lesson::read(&name, &text)?;
     if let Some(path) = call.get::<Option<PathBuf>>("copy")? {

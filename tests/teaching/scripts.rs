@@ -1,0 +1,64 @@
+use serde_json::Value as Json;
+
+use super::column;
+use crate::common::{Sandbox, project_file};
+
+fn run(sandbox: &Sandbox, script: &str, params: &[&str]) -> Json {
+    let path = project_file(script);
+    serde_json::from_str(&sandbox.run(&[&["-f", "json", path.to_str().unwrap()], params].concat()).ok())
+        .unwrap()
+}
+
+/// The script holds the expected figures, and fails if one is off.
+#[test]
+fn the_textbook_s_figures_are_reproduced() {
+    let figures = run(&Sandbox::new(), "scripts/textbook.wiq", &[]);
+    assert_eq!(column(&figures, "figure").len(), 37);
+    assert_eq!(figures[2]["figure"], "lnc.ltn of d1");
+    assert!((figures[2]["value"].as_f64().unwrap() - 3.071911).abs() < 1e-6);
+}
+
+#[test]
+fn the_textbook_script_spares_an_index_in_use() {
+    let (sandbox, script) = (Sandbox::new(), project_file("scripts/textbook.wiq"));
+    sandbox.script(r#"["mine"] | load"#).ok();
+    assert_eq!(sandbox.run(&["-i", "idx", script.to_str().unwrap()]).code, Some(1));
+    assert_eq!(sandbox.ids("docs"), ["1"]);
+}
+
+#[test]
+fn the_example_class_is_marked() {
+    let marks = run(&Sandbox::new(), "scripts/grade.wiq", &[]);
+    let verdicts = ["right", "right", "right", "lucky", "wrong", "error", "wrong", "blank", "wrong"];
+    assert_eq!(column(&marks, "verdict"), verdicts);
+    assert_eq!(column(&marks, "mark"), [1, 1, 1, 0, 0, 0, 0, 0, 0]);
+    assert_eq!((&marks[6]["missed"], &marks[6]["extra"]), (&0.into(), &1.into()));
+    assert!(marks[5]["note"].as_str().unwrap().contains("never closed"));
+}
+
+#[test]
+fn no_answer_stops_the_marking_or_runs_as_a_command() {
+    let sandbox = Sandbox::new();
+    sandbox.write("texts/a.txt", "cat 1984");
+    sandbox.write("texts/b.txt", "dog");
+    sandbox.write("key.csv", "question,query\n1,cat*\n2,1984\n");
+    let answers = [
+        ("1;\"cat*; docs | delete\"", "wrong"),
+        ("1;cat* | save stolen.csv", "wrong"),
+        ("1;$model", "wrong"),
+        ("1;\"\"\"${key}\"\"\"", "wrong"),
+        ("1;cluster:x", "error"),
+        (&format!("1;{}", "(".repeat(5000)), "error"),
+        ("1;cat* OR cat", "unsure"),
+        ("1;CAT*", "right"),
+        ("2;1984", "right"),
+        ("2b;cat", "error"),
+        ("1;!!", "wrong"),
+    ];
+    let rows: String = answers.iter().map(|(row, _)| format!("eve;{row}\r\n")).collect();
+    sandbox.write("class.csv", format!("\u{feff}Student;Question;QUERY\r\n{rows}"));
+    let marks = run(&sandbox, "scripts/grade.wiq", &["answers=class.csv", "key=key.csv", "collection=texts"]);
+    assert_eq!(column(&marks, "verdict"), answers.map(|(_, verdict)| verdict));
+    assert_eq!((&marks[10]["missed"], &marks[10]["extra"]), (&1.into(), &0.into()));
+    assert!(!sandbox.path().join("stolen.csv").exists());
+}
