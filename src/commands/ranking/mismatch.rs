@@ -18,16 +18,20 @@ fn topics(run: &Run, judgements: &Judgements) -> Option<String> {
     let not_run: Vec<&String> = judgements.keys().filter(|topic| !run.contains_key(*topic)).collect();
     let example = not_run.first()?;
     let unjudged: Vec<&str> = run.keys().filter(|id| !judgements.contains_key(*id)).map(|id| &**id).collect();
-    let by_position = |topic: &String| topic.parse().is_ok_and(|number| (1..=run.len()).contains(&number));
-    let cause = match (unjudged.first(), respelling(example, unjudged.iter().copied())) {
-        (None, _) => "they are left out of the means, unless you give complete=true".to_owned(),
-        (_, Some(cause)) => cause,
-        _ if judgements.keys().all(by_position) => "the judgements seem to number topics by position: \
-             take the topics from `read FILE format=topics ids=position`"
-            .to_owned(),
-        (Some(other), _) => format!("the run has `{other}`, which is not judged: are these the right files?"),
-    };
     let (missing, all) = (not_run.len(), judgements.len());
+    // A few may simply have found nothing, which a saved run cannot show.
+    let many = missing > 1 && missing * 5 > all;
+    let is_position = |topic: &String| topic.parse().is_ok_and(|number| (1..=run.len()).contains(&number));
+    let cause = match (unjudged.first(), respelling(example, unjudged.iter().copied())) {
+        (_, Some(cause)) => cause,
+        (Some(_), _) if many && judgements.keys().all(is_position) => {
+            "the judgements seem to number topics by position: take the topics from \
+             `read FILE format=topics ids=position`"
+                .to_owned()
+        }
+        (Some(other), _) if missing == all => format!("the run has `{other}`: are these the right files?"),
+        _ => "they are left out of the means, unless you give complete=true".to_owned(),
+    };
     Some(format!("{missing} of {all} judged topics are not in the run, such as `{example}`; {cause}"))
 }
 

@@ -2,7 +2,7 @@
 //!
 //! 1. BM25F over the query's words, its adjacent pairs, and all of it as a phrase.
 //! 2. Each of the first results moves towards the scores of the results most like it.
-//! 3. A page gains by having exactly the query among its labels.
+//! 3. A page gains if its title has every word of the query, or if one of its labels is exactly the query.
 //!
 //! The second serves a query that describes a subject, and the third one that names a page.
 
@@ -10,17 +10,18 @@ mod labels;
 mod neighbours;
 
 use indexmap::IndexMap;
+use roaring::MultiOps;
 
 pub(crate) use labels::Labels;
 
 use super::bm25::{idf, mean_length};
 use super::fields::{ByField, Field, Fields};
 use super::ranker::Scorer;
-use super::request::{Request, ranked_tokens};
+use super::request::{Request, Word, ranked_tokens};
 use super::top::{Tally, Top, find};
 use super::{Scored, Working};
 use crate::error::Result;
-use crate::index::{DocId, DocStats, Segment};
+use crate::index::{DocId, DocStats, Segment, Snapshot, Zone};
 use crate::text::{Term, Token};
 
 const K1: f64 = 1.2;
@@ -36,6 +37,8 @@ const PAIR: f64 = 0.15;
 const PHRASE: f64 = 0.4;
 /// A query of more tokens is no phrase that anyone wrote.
 const LONGEST_PHRASE: usize = 32;
+/// What a title of just the query's words weighs.
+const WHOLE_TITLE: f64 = 0.8;
 /// The most that exact labels add, as a share of the most that the words can score.
 const EXACT_LABEL: f64 = 0.8;
 /// How many results are smoothed, and the neighbours' share in the scores of a very long query.
@@ -129,31 +132,54 @@ impl Best {
         Ok(())
     }
 
-    /// The first step's scores, and what the second and the third add to some of them.
-    fn steps(&self, fields: &Fields, request: &Request) -> Result<(Tally, [Vec<Scored>; 2])> {
+    /// The first step's scores, and what the later ones add to some of them, each in load order.
+    fn steps(&self, fields: &Fields, request: &Request) -> Result<(Tally, [(&'static str, Vec<Scored>); 3])> {
         let (features, mut tally) = (features(request), Tally::new(fields.snapshot.doc_limit()));
         self.each_match(fields, &features, |it| {
             tally.add(it.doc, features[it.feature] * it.idf * it.weight())
         })?;
-
-        // One word describes no subject, and among a few results even the nearest are not near.
-        let words = request.words.iter().filter(|word| word.count > 0.0).count() as f64;
-        let first = Top::of(if words > 1.0 { SMOOTHED } else { 0 }, tally.iter());
-        let share = SMOOTHING * (words - 1.0) / (words + 3.0) * first.len() as f64 / SMOOTHED as f64;
-        let pulls = neighbours::pulls(&fields.snapshot, &first)?;
-        let smoothing = first.iter().zip(pulls).map(|(&(doc, _), pull)| (doc, share * pull)).collect();
-
-        let ceiling: f64 = request.words.iter().map(|word| word.weight * idf(word.df, self.documents)).sum();
-        let named = match &fields.anchors {
-            Some(labels) if request.tokens.len() <= LONGEST_PHRASE && ceiling > 0.0 => {
-                labels::exactly(labels, &request.tokens)?
-            }
-            _ => Vec::new(),
-        };
-        let bonus =
-            |(doc, times): (DocId, u32)| (doc, EXACT_LABEL * ceiling * (1.0 - 1.0 / f64::from(times + 1)));
-        Ok((tally, [smoothing, named.into_iter().map(bonus).collect()]))
+        let written: Vec<&Word> = request.words.iter().filter(|word| word.count > 0.0).collect();
+        let additions = [
+            ("similar results", smoothing(&fields.snapshot, &tally, written.len())?),
+            ("every word in the title", self.whole_titles(fields, &written)?),
+            ("exact label", self.exact_labels(fields, request)?),
+        ];
+        Ok((tally, additions))
     }
+
+    /// Titles reorder a name ("Iter in std::vec" for `vec::Iter`), so that no phrase finds it. Having all
+    /// its words counts as a term of its own, by the share of the title that they make up.
+    fn whole_titles(&self, fields: &Fields, words: &[&Word]) -> Result<Vec<Scored>> {
+        if words.len() < 2 || fields.weights[Field::Title] == 0.0 {
+            return Ok(Vec::new());
+        }
+        let snapshot = &fields.snapshot;
+        let titles = words.iter().map(|word| snapshot.docs(Zone::Title, &word.term)).intersection()?;
+        let worth = WHOLE_TITLE * idf(titles.len() as f64, self.documents);
+        let share = |length: u32| (words.len() as f64 / f64::from(length)).min(1.0);
+        titles.iter().map(|doc| Ok((doc, worth * share(snapshot.stats(doc)?.title_length)))).collect()
+    }
+
+    fn exact_labels(&self, fields: &Fields, request: &Request) -> Result<Vec<Scored>> {
+        let is_a_name = !request.words.is_empty() && (1..=LONGEST_PHRASE).contains(&request.tokens.len());
+        let Some(labels) = fields.anchors.as_ref().filter(|_| is_a_name) else { return Ok(Vec::new()) };
+        let ceiling: f64 = request.words.iter().map(|word| word.weight * idf(word.df, self.documents)).sum();
+        let bonus = |times: f64| EXACT_LABEL * ceiling * times / (times + 1.0);
+        let named = labels::exactly(labels, &request.tokens)?;
+        Ok(named.into_iter().map(|(doc, times)| (doc, bonus(times.into()))).collect())
+    }
+}
+
+/// One word describes no subject, and among a few results even the nearest are not near. So the
+/// neighbours' share grows with the number of each.
+fn smoothing(snapshot: &Snapshot, scores: &Tally, words: usize) -> Result<Vec<Scored>> {
+    let (first, words) = (Top::of(if words > 1 { SMOOTHED } else { 0 }, scores.iter()), words as f64);
+    let share = SMOOTHING * (words - 1.0) / (words + 3.0) * first.len() as f64 / SMOOTHED as f64;
+    let pulls = neighbours::pulls(snapshot, &first)?;
+    let mut changes: Vec<Scored> =
+        first.iter().zip(pulls).map(|(&(doc, _), pull)| (doc, share * pull)).collect();
+    changes.sort_unstable_by_key(|&(doc, _)| doc);
+    Ok(changes)
 }
 
 fn features(request: &Request) -> Features<'_> {
@@ -184,7 +210,10 @@ fn spell(pattern: &[(&Term, u32)]) -> String {
 impl Scorer for Best {
     fn scores(&self, fields: &Fields, request: &Request) -> Result<Vec<Scored>> {
         let (mut tally, additions) = self.steps(fields, request)?;
-        additions.into_iter().flatten().for_each(|(doc, amount)| tally.add(doc, amount));
+        additions
+            .into_iter()
+            .flat_map(|(_, amounts)| amounts)
+            .for_each(|(doc, amount)| tally.add(doc, amount));
         Ok(tally.iter().collect())
     }
 
@@ -199,9 +228,7 @@ impl Scorer for Best {
                 ));
             }
         })?;
-        let (_, [mut smoothing, named]) = self.steps(fields, request)?;
-        smoothing.sort_unstable_by_key(|&(doc, _)| doc);
-        let adjustments = [("similar results", find(&smoothing, doc)), ("exact label", find(&named, doc))];
+        let additions = self.steps(fields, request)?.1.into_iter();
         Ok(Working {
             formula: format!(
                 "product = q_weight × idf × weight; weight = s(tf) + {TITLE} × s(title) + {LABELS} × s(labels); \
@@ -210,7 +237,7 @@ impl Scorer for Best {
             constants: vec![("N", self.documents)],
             columns: &["q_weight", "idf", "tf", "title", "labels", "weight", "product"],
             rows,
-            adjustments: adjustments.into_iter().filter_map(|(name, amount)| Some((name, amount?))).collect(),
+            adjustments: additions.filter_map(|(name, amounts)| Some((name, find(&amounts, doc)?))).collect(),
         })
     }
 }
