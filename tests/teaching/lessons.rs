@@ -81,8 +81,17 @@ fn the_answers_shown_on_a_skip_are_right() {
 
 #[test]
 fn a_wrong_answer_is_shown_its_documents_and_a_lucky_one_a_counterexample() {
-    let answers =
-        ["cat NOT fish", "fish", "cat AND (", ":find dog | get id", ":fnid", "", "HINT", "Dogs cats"];
+    let answers = [
+        "cat NOT fish",
+        "cat OR dog fish",
+        "fish",
+        "cat AND (",
+        ":find dog | get id",
+        ":fnid",
+        "",
+        "HINT",
+        "Dogs cats",
+    ];
     insta::assert_snapshot!(replies(PETS, &answers));
 }
 
@@ -167,4 +176,11 @@ fn a_slip_in_a_lesson_names_its_line_before_anything_is_shown() {
         assert!(error.contains(&format!("bad.md:{line}:")) && error.contains(cause), "{error}");
     }
     assert!(take(&sandbox, "postigns", &[]).error().contains("did you mean `postings`?"));
+}
+
+#[test]
+fn the_guide_s_lesson_can_be_completed() {
+    let guide = std::fs::read_to_string(project_file("docs/teaching.md")).unwrap();
+    let lesson = guide.split("````").nth(1).unwrap().strip_prefix("markdown").unwrap();
+    assert!(replies(lesson, &["cat -dog"]).contains("Right."));
 }

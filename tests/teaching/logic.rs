@@ -80,6 +80,7 @@ fn the_counterexample_is_as_short_as_can_be() {
     let verdict = session("").eval(r#"equivalent "cat OR dog AND fish" (query (cat OR dog) fish)"#).unwrap();
     let reason = "only the first query matches the counterexample";
     assert_eq!(verdict, json!({"holds": false, "counterexample": "cat", "reason": reason}));
+    assert_eq!(session("").eval("equivalent 図書館 図書 | get counterexample").unwrap(), "図書");
 }
 
 #[test]

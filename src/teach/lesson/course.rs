@@ -1,13 +1,15 @@
-//! The lessons that are built into the program.
+//! The lessons that are built into the program, in the order to take them.
 
 macro_rules! course {
     ($($number:literal $name:literal),+ $(,)?) => {
-        &[$(($name, include_str!(concat!("../../../scripts/lessons/", $number, "-", $name, ".md")))),+]
+        pub(crate) const NAMES: &[&str] = &[$($name),+];
+        /// One for each of [`NAMES`].
+        pub(crate) const TEXTS: &[&str] =
+            &[$(include_str!(concat!("../../../scripts/lessons/", $number, "-", $name, ".md"))),+];
     };
 }
 
-/// Each lesson's name and text, in the order to take them.
-pub(crate) const COURSE: &[(&str, &str)] = course![
+course![
     1 "matrix",
     2 "postings",
     3 "operators",

@@ -1,9 +1,7 @@
 //! Lessons: Markdown files in which some fenced blocks are run and others are asked.
 
-mod course;
+pub(crate) mod course;
 mod reader;
-
-pub(crate) use course::COURSE;
 
 use crate::query::Query;
 

@@ -16,6 +16,8 @@ use crate::text::Analyzer;
 
 /// The most words that are written only to keep others apart.
 const LONGEST_GAP: u32 = 1000;
+/// In bytes. Hundreds of attempts may be indexed for one verdict.
+const LONGEST_TEXT: usize = 20_000;
 
 /// A made-up document, in the columns that `load` reads.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -44,7 +46,7 @@ impl Specimen {
                 }
             }
         }
-        attempts.into_iter()
+        attempts.into_iter().filter(|attempt| attempt.text.len() + attempt.title.len() <= LONGEST_TEXT)
     }
 
     /// Whether each query finds it in a collection of its own, or `None` if one cannot be asked there.
@@ -133,7 +135,11 @@ impl Pen<'_> {
             Slot::Wildcard(pattern) => self.filled(pattern),
             Slot::Fuzzy(word, edits) => word.chars().chain((0..*edits).map(|_| self.letter)).collect(),
         };
-        phrase.iter().map(word).collect::<Vec<_>>().join(" ")
+        let words: Vec<String> = phrase.iter().map(word).collect();
+        // Chinese and the like are written without blanks.
+        let unspaced = words.concat();
+        let splits_alike = self.atoms.analyzer.tokens(&unspaced).map(|span| &unspaced[span]).eq(&words);
+        if splits_alike { unspaced } else { words.join(" ") }
     }
 
     fn filled(&self, pattern: &str) -> String {

@@ -73,7 +73,11 @@ impl<'a> Key<'a> {
         let snapshot = &classroom.engine().snapshot()?;
         let results = |model, query: &Query| {
             let [expected, found] = [model, query].map(|query| classroom.engine().matches(snapshot, query));
-            mistakes(snapshot, &*expected?, &*found?)
+            // Brackets that the student left out are the usual cause.
+            let reading = query.to_string();
+            let is_news = reading.matches('(').count() > answer.matches('(').count();
+            let lead = if is_news { format!("It reads as `{reading}`. ") } else { String::new() };
+            mistakes(snapshot, &*expected?, &*found?, &lead)
         };
         match self {
             Self::Query(model, without) => {
@@ -92,7 +96,7 @@ impl<'a> Key<'a> {
             Self::Documents(ids) => {
                 let expected =
                     ids.iter().filter_map(|id| snapshot.lookup(id).transpose()).collect::<Result<_>>()?;
-                Ok(mistakes(snapshot, &expected, &read_ids(answer, snapshot)?)?
+                Ok(mistakes(snapshot, &expected, &read_ids(answer, snapshot)?, "")?
                     .unwrap_or(Mark::Right(String::new())))
             }
             Self::Number { value, within } => Ok(match read_number(answer, classroom)? - value {
@@ -133,7 +137,12 @@ fn mark_meaning(model: &Query, query: &Query, snapshot: &Snapshot, classroom: &C
     })
 }
 
-fn mistakes(snapshot: &Snapshot, expected: &RoaringBitmap, found: &RoaringBitmap) -> Result<Option<Mark>> {
+fn mistakes(
+    snapshot: &Snapshot,
+    expected: &RoaringBitmap,
+    found: &RoaringBitmap,
+    lead: &str,
+) -> Result<Option<Mark>> {
     let (mut table, mut clauses) = (Table::new(["fault", "id", "text"]), Vec::new());
     for (fault, docs) in [("missed", expected - found), ("let in", found - expected)] {
         clauses.extend((!docs.is_empty()).then(|| format!("{fault} {}", counted(docs.len(), "document"))));
@@ -145,7 +154,7 @@ fn mistakes(snapshot: &Snapshot, expected: &RoaringBitmap, found: &RoaringBitmap
         }
     }
     Ok((!clauses.is_empty())
-        .then(|| Mark::Wrong(format!("You {}:", clauses.join(" and ")), Some(table.into()))))
+        .then(|| Mark::Wrong(format!("{lead}You {}:", clauses.join(" and ")), Some(table.into()))))
 }
 
 /// The examples show `find`, so students type it too.

@@ -13,11 +13,12 @@ use crate::error::{Error, Result};
 use crate::ingest::textfile;
 use crate::interp::{Call, Command, Kind, Param, Table, Theme, Value, record, row};
 use crate::syntax::advice;
-use crate::teach::lesson::{COURSE, Lesson};
+use crate::teach::lesson::Lesson;
+use crate::teach::lesson::course::{NAMES, TEXTS};
 use crate::text::counted;
 
 pub(super) const LESSON: Command = Command::new("lesson", Theme::Teaching, "a short course, with exercises", lesson)
-    .arguments(&[Param::new("LESSON", Kind::Path, "a built-in lesson's number or name, or a file").optional()])
+    .arguments(&[Param::new("LESSON", Kind::Path, "a file, or a built-in lesson's number or name").or(NAMES).optional()])
     .options(&[Param::new("copy", Kind::Path, "write the lesson to this new file, in place of taking it")])
     .details(
         "Alone, it lists the course. A lesson has an index and variables of its own, and leaves yours as they \
@@ -28,12 +29,10 @@ pub(super) const LESSON: Command = Command::new("lesson", Theme::Teaching, "a sh
 
 fn lesson(call: &mut Call) -> Result<Value> {
     let Some(name) = call.get::<Option<String>>("LESSON")? else { return contents(call) };
-    let built_in = COURSE
-        .iter()
-        .zip(1usize..)
-        .position(|((known, _), number)| known.eq_ignore_ascii_case(&name) || number.to_string() == name);
+    let built_in =
+        (0..NAMES.len()).find(|&at| NAMES[at].eq_ignore_ascii_case(&name) || (at + 1).to_string() == name);
     let (name, text) = match built_in {
-        Some(at) => (format!("<lesson {}>", COURSE[at].0), COURSE[at].1.to_owned()),
+        Some(at) => (format!("<lesson {}>", NAMES[at]), TEXTS[at].to_owned()),
         None => read(&name).map(|text| (name, text)).map_err(|error| call.blame("LESSON", error))?,
     };
     let lesson = Lesson::read(&name, &text)?;
@@ -47,8 +46,8 @@ fn lesson(call: &mut Call) -> Result<Value> {
     }
     let file = built_in.is_none().then(|| Path::new(&name));
     let (solved, exercises) = (dialogue::give(call, &lesson, &name, file)?, lesson.exercises());
-    let next = built_in.and_then(|at| COURSE.get(at + 1)).filter(|_| solved == exercises);
-    let next = next.map(|(name, _)| format!("; `lesson {name}` is next")).unwrap_or_default();
+    let next = built_in.and_then(|at| NAMES.get(at + 1)).filter(|_| solved == exercises);
+    let next = next.map(|name| format!("; `lesson {name}` is next")).unwrap_or_default();
     let summary = format!("solved {solved} of {}{next}", counted(exercises, "exercise"));
     Ok(call
         .report(&summary, record! { "lesson" => lesson.title, "exercises" => exercises, "solved" => solved }))
@@ -61,7 +60,7 @@ fn contents(call: &Call) -> Result<Value> {
         );
     }
     let mut table = Table::new(["number", "name", "title", "exercises"]);
-    for ((name, text), number) in COURSE.iter().zip(1usize..) {
+    for ((name, text), number) in NAMES.iter().zip(TEXTS).zip(1usize..) {
         let lesson = Lesson::read(name, text)?;
         table.push(row![number, *name, &lesson.title, lesson.exercises()]);
     }
@@ -75,6 +74,5 @@ fn read(name: &str) -> Result<String> {
     if name.contains(['.', '/']) || Path::new(name).exists() {
         return textfile::read(Path::new(name));
     }
-    let names: Vec<&str> = COURSE.iter().map(|(name, _)| *name).collect();
-    Err(Error::input(format!("there is no lesson `{name}`")).with_help(advice(name, "lessons", &names)))
+    Err(Error::input(format!("there is no lesson `{name}`")).with_help(advice(name, "lessons", NAMES)))
 }
