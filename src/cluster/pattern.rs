@@ -2,11 +2,25 @@
 
 use std::collections::BTreeMap;
 
-/// The share of the addresses that must have a part for it to be spelled out.
-const MAJORITY: f64 = 0.8;
-
-/// Such as `/api/**/class-use/*.html` or `book/ch*.html`. `None` if the addresses have nothing in common.
+/// Such as `/api/**/class-use/*.html` or `book/ch*.html`: what four in five of the addresses share or, if
+/// that says nothing of where they are, what most do. `None` if they have nothing in common.
 pub(crate) fn url_pattern(addresses: &[&str]) -> Option<String> {
+    let is_vague = |pattern: &str| {
+        let stem = pattern.rsplit_once("*.").map_or(pattern, |(stem, _extension)| stem);
+        stem.trim_matches(['*', '/']).is_empty() && pattern.contains('*')
+    };
+    let usual = shared_by(addresses, (4 * addresses.len()).div_ceil(5));
+    if is_vague(&usual) {
+        let majority = shared_by(addresses, addresses.len() / 2 + 1);
+        if !is_vague(&majority) && majority.contains('/') {
+            return Some(format!("mostly {majority}"));
+        }
+    }
+    (!usual.trim_matches(['*', '/']).is_empty()).then_some(usual)
+}
+
+/// A pattern that at least `quorum` of the addresses match in their folders, and as many in their names.
+fn shared_by(addresses: &[&str], quorum: usize) -> String {
     let (folders, names): (Vec<_>, Vec<_>) = addresses
         .iter()
         .map(|address| {
@@ -16,9 +30,12 @@ pub(crate) fn url_pattern(addresses: &[&str]) -> Option<String> {
         })
         .unzip();
     let folder =
-        generalise(folders, |rest| if rest.iter().all(|parts| parts.len() == 1) { "*/" } else { "**/" });
-    let pattern = folder + &generalise(names, |_| "*");
-    pattern.contains(|character| !"*/".contains(character)).then_some(pattern)
+        generalise(
+            folders,
+            quorum,
+            |rest| if rest.iter().all(|parts| parts.len() == 1) { "*/" } else { "**/" },
+        );
+    folder + &generalise(names, quorum, |_| "*")
 }
 
 /// Cuts a name into runs of letters, runs of digits, and single marks.
@@ -36,8 +53,11 @@ fn name_parts(mut name: &str) -> Vec<&str> {
 }
 
 /// The parts that most sequences start with and end with, around a wildcard if most have more between.
-fn generalise(mut sequences: Vec<Vec<&str>>, wildcard: fn(&[Vec<&str>]) -> &'static str) -> String {
-    let quorum = (MAJORITY * sequences.len() as f64).ceil() as usize;
+fn generalise(
+    mut sequences: Vec<Vec<&str>>,
+    quorum: usize,
+    wildcard: fn(&[Vec<&str>]) -> &'static str,
+) -> String {
     sequences.iter_mut().for_each(|parts| parts.reverse());
     let start = strip_common_end(&mut sequences, quorum);
     sequences.iter_mut().for_each(|parts| parts.reverse());
@@ -76,6 +96,8 @@ mod tests {
             ("/item?id=1&from=/a /item?id=22&from=/b/c", Some("/item?id=*")),
             ("/n/1 /n/2 /n/3 /n/4 /about", Some("/n/*")),
             ("/æble/só", Some("/æble/só")),
+            ("/n/1.html /n/2.html /about.html", Some("mostly /n/*.html")),
+            ("a.html b.html c.html", Some("*.html")),
             ("/a/b /c", None),
             ("1 2 3", None),
             ("", None),

@@ -57,7 +57,7 @@ pub(crate) enum Spacing {
     Fitted,
     /// Linear, from 0 to 1.
     Share,
-    /// Logarithmic, from 1.
+    /// Logarithmic, from the power of ten below the data, which are 1 or more.
     Log,
 }
 

@@ -33,12 +33,16 @@ impl Frame {
 
 impl Scale {
     fn around(spacing: Spacing, values: impl Iterator<Item = f64>) -> Self {
-        let (low, high) = values.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+        let extremes = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let (low, high) = extremes.unwrap_or_default();
         let ends = match spacing {
             Spacing::Share => [0.0, 1.0],
-            Spacing::Log => [0.0, high.max(10.0).log10()],
+            Spacing::Log => {
+                let start = low.max(1.0).log10().floor();
+                [start, high.log10().max(start + 1.0)]
+            }
             // Rounding errors are not worth magnifying.
-            Spacing::Fitted if high - low < 1e-9 => [-1.0, 1.0],
+            Spacing::Fitted if high - low < 1e-9 => [low - 1.0, high + 1.0],
             Spacing::Fitted => [low - (high - low) * 0.06, high + (high - low) * 0.06],
         };
         let step = match spacing {
@@ -96,10 +100,11 @@ mod tests {
         };
         assert_eq!(labels(Spacing::Share, &[0.3]), "0.0 0.2 0.4 0.6 0.8 1.0");
         assert_eq!(labels(Spacing::Log, &[1.0, 25_000.0]), "1 10 100 1k 10k");
+        assert_eq!(labels(Spacing::Log, &[3e4, 2e6]), "10k 100k 1M");
         assert_eq!(labels(Spacing::Fitted, &[-0.11, 0.13]), "-0.10 -0.05 0.00 0.05 0.10");
         assert_eq!(labels(Spacing::Fitted, &[0.0]), "-1.0 -0.5 0.0 0.5 1.0");
 
-        let scale = Scale::around(Spacing::Log, [10_000.0].into_iter());
+        let scale = Scale::around(Spacing::Log, [1.0, 10_000.0].into_iter());
         assert_eq!((scale.place(100.0), scale.ticks()[2].0), (0.5, 0.5));
     }
 }

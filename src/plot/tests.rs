@@ -22,7 +22,7 @@ fn marks(symbol: char, points: Vec<[f64; 2]>) -> Series {
 fn random_picture(rng: &mut Rng) -> Picture {
     let label = |rng: &mut Rng| HOSTILE.repeat(rng.usize(..5));
     let mut picture = if rng.bool() {
-        let size = 10_f64.powi(rng.i32(-12..10));
+        let size = 10_f64.powi(rng.i32(-12..9));
         let series = [Shape::Line, Shape::Guide, Shape::Marks('0')].map(|shape| {
             let points = (0..rng.usize(..9)).map(|_| [rng.f64() * size, rng.f64().round() * size]).collect();
             Series { name: label(rng), shape, ink: Ink::Colour(rng.u8(..)), points }

@@ -45,7 +45,8 @@ impl Model {
                     merit.share_gap = ((inside - outside) * 20.0).round() as i32;
                     merit.has_class = name.contains('.');
                 }
-                if merit.share_gap > 0 || merit.weight_gap > 0.0 {
+                // A bare number tells a reader nothing.
+                if (merit.share_gap > 0 || merit.weight_gap > 0.0) && name.contains(char::is_alphabetic) {
                     candidates[cluster].push((merit, name, inside, outside));
                 }
             }

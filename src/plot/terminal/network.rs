@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::canvas::Canvas;
 use super::{Piece, height_for};
-use crate::plot::{Ink, Network, fit_label};
+use crate::plot::{Ink, Network, Node, fit_label};
 
 const DIAGRAM_NODES: usize = 9;
 const DIAGRAM_LINKS: usize = 24;
@@ -31,12 +31,16 @@ fn diagram(network: &Network, width: usize) -> Vec<Vec<Piece>> {
     let mut canvas = Canvas::new((3 * rows).min(width), rows);
     let place = |node| {
         let [x, y] = network.place(node);
-        [0.5 + 0.44 * x, 0.5 + 0.5 * y]
+        [0.5 + 0.42 * x, 0.5 + 0.5 * y]
     };
+    let is_short =
+        |page: &Node| page.label.len() <= 3 && page.label.bytes().all(|byte| byte.is_ascii_graphic());
     for (node, page) in network.nodes.iter().enumerate() {
         let [column, row] = canvas.cell(place(node));
-        let tag = format!("({}){}", node + 1, if network.has_link(node, node) { "↺" } else { "" });
-        for (column, character) in (column.saturating_sub(1)..).zip(tag.chars()) {
+        let name =
+            if network.nodes.iter().all(is_short) { page.label.clone() } else { (node + 1).to_string() };
+        let tag = format!("({name}){}", if network.has_link(node, node) { "↺" } else { "" });
+        for (column, character) in (column.saturating_sub(1 + name.len() / 2)..).zip(tag.chars()) {
             canvas.put([column, row], character, page.ink);
         }
     }

@@ -23,20 +23,15 @@ pub(super) fn zipf(call: &Call) -> Result<Picture> {
     let name = format!("{}, stop words included: {}, …", counted(terms.len(), "term"), commonest.join(", "));
 
     let law = PowerLaw { factor: points[0][1], exponent: -1.0 };
-    let mut guides = vec![law.guide(format!("Zipf's law: {} / rank", law.factor), Ink::Faint, &points)];
-    guides.extend(PowerLaw::fit(&points).map(|fit| {
-        fit.guide(
-            format!("least squares: {:.0} / rank^{:.2}", fit.factor, fit.exponent.abs()),
-            Ink::Colour(1),
-            &points,
-        )
-    }));
+    let slope =
+        PowerLaw::fit(&points).map(|fit| format!(", of slope -1; the curve's is {:.2}", fit.exponent));
+    let guide = law.guide(format!("Zipf's law: {} / rank{}", law.factor, slope.unwrap_or_default()), &points);
     Ok(picture(
         "Zipf's law: how often each term occurs",
         ["rank", "collection frequency"],
         name,
         points,
-        guides,
+        Some(guide),
     ))
 }
 
@@ -46,15 +41,10 @@ pub(super) fn heaps(call: &Call) -> Result<Picture> {
     let points = thin(growth.into_iter())?;
     let name =
         format!("after each document, up to {} in {}", counted(terms, "term"), counted(tokens, "token"));
-    let guide = PowerLaw::fit(&points).map(|fit| {
-        fit.guide(
-            format!("Heaps' law: M = {:.2} × T^{:.2}", fit.factor, fit.exponent),
-            Ink::Colour(1),
-            &points,
-        )
-    });
+    let guide = PowerLaw::fit(&points)
+        .map(|fit| fit.guide(format!("Heaps' law: M = {:.2} × T^{:.2}", fit.factor, fit.exponent), &points));
     let labels = ["tokens read, T", "distinct terms, M"];
-    Ok(picture("Heaps' law: how the vocabulary grows", labels, name, points, Vec::from_iter(guide)))
+    Ok(picture("Heaps' law: how the vocabulary grows", labels, name, points, guide))
 }
 
 fn whole_index(call: &Call) -> Result<Arc<Snapshot>> {
@@ -69,11 +59,11 @@ fn picture(
     labels: [&str; 2],
     name: String,
     points: Vec<[f64; 2]>,
-    guides: Vec<Series>,
+    guide: Option<Series>,
 ) -> Picture {
     let [x, y] = labels.map(|label| Axis::new(label, Spacing::Log));
     let shape = if points.len() == 1 { Shape::Marks('•') } else { Shape::Line };
-    let series = [Series { name, shape, ink: Ink::Colour(0), points }].into_iter().chain(guides).collect();
+    let series = [Series { name, shape, ink: Ink::Colour(0), points }].into_iter().chain(guide).collect();
     Picture { title: title.to_owned(), figure: Figure::Chart(Chart { x, y, series }) }
 }
 
@@ -108,9 +98,14 @@ impl PowerLaw {
     }
 
     /// The law over the span of `points`, for as long as it stays on an axis that starts at 1.
-    fn guide(self, name: String, ink: Ink, points: &[[f64; 2]]) -> Series {
+    fn guide(self, name: String, points: &[[f64; 2]]) -> Series {
         let line = points.iter().map(|&[x, _]| [x, self.factor * x.powf(self.exponent)]);
-        Series { name, shape: Shape::Guide, ink, points: line.filter(|&[_, y]| y >= 1.0).collect() }
+        Series {
+            name,
+            shape: Shape::Guide,
+            ink: Ink::Colour(1),
+            points: line.filter(|&[_, y]| y >= 1.0).collect(),
+        }
     }
 }
 
