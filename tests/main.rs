@@ -6,5 +6,7 @@ mod common;
 mod crawl;
 mod formats;
 mod language;
+mod layers;
+mod main_job;
 mod ranking;
 mod teaching;
