@@ -7,7 +7,8 @@ use crate::common::project_file;
 #[test]
 fn a_module_imports_only_those_above_it() {
     let page = fs::read_to_string(project_file("docs/architecture.md")).unwrap();
-    let rows: Vec<&str> = page.lines().filter_map(|line| line.strip_prefix("| `")?.split('|').next()).collect();
+    let rows: Vec<&str> =
+        page.lines().filter_map(|line| line.strip_prefix("| `")?.split('|').next()).collect();
     let layer = |module: &str| {
         let found = rows.iter().position(|row| row.split(['`', ',', ' ']).any(|name| name == module));
         found.unwrap_or_else(|| panic!("`{module}` is not in the table"))
@@ -21,7 +22,11 @@ fn a_module_imports_only_those_above_it() {
         }
         let module = path.iter().next().unwrap().to_str().unwrap();
         for found in import.captures_iter(&fs::read_to_string(file.path()).unwrap()) {
-            assert!(&found[1] == module || layer(&found[1]) < layer(module), "{path:?} imports `{}`", &found[1]);
+            assert!(
+                &found[1] == module || layer(&found[1]) < layer(module),
+                "{path:?} imports `{}`",
+                &found[1]
+            );
             checked += 1;
         }
     }

@@ -2,7 +2,8 @@
 
 use crate::common::{Sandbox, project_file};
 
-const LINE: &str = r#"crawl seeds.txt limit 500; find (cat AND dog) NOT fish; rank cosine "..."; cluster k=5"#;
+const LINE: &str =
+    r#"crawl seeds.txt limit 500; find (cat AND dog) NOT fish; rank cosine "..."; cluster k=5"#;
 
 #[test]
 fn the_line_gives_the_same_from_a_file_an_argument_and_stdin() {
@@ -13,7 +14,8 @@ fn the_line_gives_the_same_from_a_file_an_argument_and_stdin() {
     assert_eq!(sandbox.run(&["-f", "json", "job.wiq"]).ok(), printed);
     assert_eq!(sandbox.pipe(&["-f", "json"], LINE).ok(), printed);
 
-    let tables: Vec<Vec<serde_json::Value>> = printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let tables: Vec<Vec<serde_json::Value>> =
+        printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let [found, ranked, clusters] = tables.as_slice() else { panic!("{printed}") };
     assert!(ranked.is_empty() && clusters.len() == 5);
 
@@ -23,7 +25,8 @@ fn the_line_gives_the_same_from_a_file_an_argument_and_stdin() {
         regex::Regex::new(&format!(r"(?i)\b{pattern}\b")).unwrap().is_match(&text)
     };
     let pages = pages.as_array().unwrap().iter();
-    let expected = pages.filter(|page| has(page, "cats?") && has(page, "dogs?") && !has(page, "fish(es|ing|ed)?"));
+    let expected =
+        pages.filter(|page| has(page, "cats?") && has(page, "dogs?") && !has(page, "fish(es|ing|ed)?"));
     assert!(found.len() > 1 && found.iter().map(|row| &row["id"]).eq(expected.map(|page| &page["id"])));
 }
 

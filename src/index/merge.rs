@@ -104,7 +104,7 @@ fn merge_postings(
             while cursor.doc() != END {
                 match *file.sound(renumbered[source].get(cursor.doc() as usize))? {
                     DROPPED => {}
-                    doc => out.postings.push(doc, |gaps| cursor.append_gaps(gaps)),
+                    doc => out.postings.push(doc, |gaps| gaps.extend(cursor.gaps())),
                 }
                 let before = cursor.doc();
                 file.sound((cursor.advance() > before).then_some(()))?;

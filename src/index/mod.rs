@@ -28,7 +28,7 @@ mod writer;
 mod zone;
 
 pub(crate) use folder::Index;
-pub(crate) use postings::{Cursor, END, Impact, Impacts, TermInfo};
+pub(crate) use postings::{Cursor, END, Impact, Impacts, Positions, TermInfo};
 pub(crate) use record::Body;
 pub(crate) use segment::Segment;
 pub(crate) use snapshot::Snapshot;

@@ -93,6 +93,62 @@ impl<'a> Packed<'a> {
     }
 }
 
+/// Hands out runs of values from rising places, each found from where the last began.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Runs<'a> {
+    packed: Packed<'a>,
+    frame: usize,
+    frame_bit: usize,
+}
+
+impl<'a> Runs<'a> {
+    pub fn new(packed: Packed<'a>) -> Self {
+        Self { packed, frame: 0, frame_bit: 0 }
+    }
+
+    /// Empty if the bytes do not hold that many.
+    #[inline]
+    pub fn run(&mut self, start: usize, end: usize) -> Run<'a> {
+        if start >= end || !self.packed.holds(end) {
+            return Run::default();
+        }
+        while self.frame < start / FRAME {
+            self.frame_bit += FRAME * self.packed.width(self.frame);
+            self.frame += 1;
+        }
+        let width = self.packed.width(self.frame);
+        Run { packed: self.packed, index: start, end, bit: self.frame_bit + start % FRAME * width, width }
+    }
+}
+
+/// Values that are unpacked only as far as they are wanted.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Run<'a> {
+    packed: Packed<'a>,
+    index: usize,
+    end: usize,
+    bit: usize,
+    width: usize,
+}
+
+impl Iterator for Run<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        if self.index == self.end {
+            return None;
+        }
+        let value = self.packed.value_at(self.bit, self.width);
+        self.bit += self.width;
+        self.index += 1;
+        if self.index.is_multiple_of(FRAME) {
+            self.width = self.packed.width(self.index / FRAME);
+        }
+        Some(value)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -112,6 +168,7 @@ mod tests {
             let mut read = vec![0; values.len() - from];
             packed.read(from, &mut read);
             assert_eq!((packed.get(from), read.as_slice()), (values[from], &values[from..]));
+            assert_eq!(Runs::new(packed).run(from, values.len()).collect::<Vec<_>>(), read);
             assert_eq!(packed.rest(values.len()), [0xff; PADDING as usize]);
         }
     }

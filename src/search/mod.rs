@@ -2,6 +2,7 @@
 
 mod evaluate;
 mod lexicon;
+mod phrase;
 mod plan;
 mod positional;
 mod spelling;

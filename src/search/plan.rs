@@ -6,7 +6,8 @@ use roaring::RoaringBitmap;
 
 use super::Searcher;
 use super::lexicon::{Lexicon, Reading, Slot, readings};
-use super::positional::{Pattern, Phrase, Shape};
+use super::phrase::Phrase;
+use super::positional::{Pattern, Shape};
 use crate::error::{Error, Result};
 use crate::index::Zone;
 use crate::query::{Field, Query};

@@ -4,7 +4,7 @@ use super::impacts::{Impact, Impacts};
 use super::roaring_view::RoaringView;
 use super::{BLOCK, RARE, ROW, TermInfo};
 use crate::index::bytes::{tail, u32_at};
-use crate::index::packed::Packed;
+use crate::index::packed::{Packed, Run, Runs};
 
 /// The document of a cursor that has run out.
 pub(crate) const END: u32 = u32::MAX;
@@ -32,6 +32,7 @@ pub(crate) struct Cursor<'a> {
     /// The running sum of the frequencies of `summed_block`, which is where each document's positions end.
     ends: [u32; BLOCK],
     summed_block: usize,
+    block_gaps: Runs<'a>,
 }
 
 impl<'a> Cursor<'a> {
@@ -54,6 +55,7 @@ impl<'a> Cursor<'a> {
             peeked: 0,
             ends: [0; BLOCK],
             summed_block: usize::MAX,
+            block_gaps: Runs::default(),
         };
         if info.df > RARE {
             let table_length = (info.df as usize).div_ceil(BLOCK) * ROW;
@@ -100,6 +102,9 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn seek(&mut self, target: u32) -> u32 {
         if self.doc() >= target {
+            return self.doc();
+        }
+        if self.advance() >= target {
             return self.doc();
         }
         while self.docs[self.size.wrapping_sub(1) % BLOCK] < target {
@@ -158,41 +163,40 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Replaces `out` with the term's positions in the current document. The cursor must have been
-    /// opened with positions.
-    #[inline]
+    /// Replaces `out` with the term's positions in the current document.
     pub fn positions(&mut self, out: &mut Vec<u32>) {
         out.clear();
-        self.append_gaps(out);
-        let mut position = 0u32;
-        for gap in out {
-            position = position.wrapping_add(*gap);
-            *gap = position;
-        }
+        out.extend(self.lazy_positions());
     }
 
-    /// Appends the first position and the gaps to the others.
+    /// The same, for a caller that may not need them all. For either, the cursor must have been opened
+    /// with positions.
     #[inline]
-    pub(in crate::index) fn append_gaps(&mut self, out: &mut Vec<u32>) {
+    pub fn lazy_positions(&mut self) -> Positions<'a> {
+        Positions { gaps: self.gaps(), position: 0 }
+    }
+
+    /// The first position and the gaps to the others.
+    #[inline]
+    pub(in crate::index) fn gaps(&mut self) -> Run<'a> {
         if self.summed_block != self.block {
-            self.summed_block = self.block;
-            self.block_frequencies.read(0, &mut self.ends[..self.size]);
-            let mut sum = 0u32;
-            for end in &mut self.ends[..self.size] {
-                sum = sum.wrapping_add(*end).wrapping_add(1);
-                *end = sum;
-            }
+            self.sum_frequencies();
         }
-        let start = if self.at == 0 { 0 } else { self.ends[(self.at - 1) % BLOCK] as usize };
-        let (end, total) =
-            (self.ends[self.at % BLOCK] as usize, self.ends[self.size.wrapping_sub(1) % BLOCK]);
+        let start = if self.at == 0 { 0 } else { self.ends[(self.at - 1) % BLOCK] };
+        self.block_gaps.run(start as usize, self.ends[self.at % BLOCK] as usize)
+    }
+
+    #[inline(never)]
+    fn sum_frequencies(&mut self) {
+        self.summed_block = self.block;
+        self.block_frequencies.read(0, &mut self.ends[..self.size]);
+        let mut sum = 0u32;
+        for end in &mut self.ends[..self.size] {
+            sum = sum.wrapping_add(*end).wrapping_add(1);
+            *end = sum;
+        }
         let offset = self.table.get(self.block).map_or(0, |row| u32_at(row, 8));
-        let gaps = Packed::new(tail(self.positions, offset as usize), total as usize);
-        if gaps.holds(end) {
-            let before = out.len();
-            out.resize(before + end.saturating_sub(start), 0);
-            gaps.read(start, &mut out[before..]);
-        }
+        self.block_gaps = Runs::new(Packed::new(tail(self.positions, offset as usize), sum as usize));
     }
 
     /// The first block from `from` on that ends at or after `target`.
@@ -220,5 +224,22 @@ impl<'a> Cursor<'a> {
         docs.iter_mut().for_each(|doc| *doc = self.last_in_segment.min(*doc));
         unused.fill(END);
         self.block_frequencies = Packed::new(tail(self.frequencies, u32_at(row, 4) as usize), self.size);
+    }
+}
+
+/// A term's positions in one document, in order.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Positions<'a> {
+    gaps: Run<'a>,
+    position: u32,
+}
+
+impl Iterator for Positions<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        self.position = self.position.wrapping_add(self.gaps.next()?);
+        Some(self.position)
     }
 }

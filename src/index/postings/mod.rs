@@ -9,7 +9,7 @@ mod impacts;
 mod roaring_view;
 mod writer;
 
-pub(crate) use cursor::{Cursor, END};
+pub(crate) use cursor::{Cursor, END, Positions};
 pub(crate) use impacts::{Impact, Impacts};
 pub(super) use writer::PostingsWriter;
 
