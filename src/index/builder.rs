@@ -6,12 +6,12 @@ use foldhash::HashMap;
 use roaring::RoaringBitmap;
 
 use super::disk::Output;
+use super::interner::Interner;
 use super::inverter::Inverter;
 use super::record::{Encoder, PARTS};
 use super::segment_writer::DocumentsWriter;
 use crate::error::Result;
 use crate::ingest::Document;
-use crate::text::Analyzer;
 
 /// What a document costs in tables and maps, roughly.
 const DOCUMENT_BYTES: usize = 200;
@@ -28,10 +28,10 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    pub fn new(analyzer: Arc<Analyzer>, output: Option<Output>) -> Self {
+    pub fn new(interner: Interner, output: Option<Output>) -> Self {
         Self {
             documents: DocumentsWriter::new(output),
-            inverter: Inverter::new(analyzer),
+            inverter: Inverter::new(interner),
             encoder: Encoder::default(),
             ids: Vec::new(),
             numbers: HashMap::default(),
@@ -73,15 +73,24 @@ impl Builder {
         self.documents.push(&[], [0; PARTS], &stats, false)
     }
 
-    pub fn finish(self) -> Result<(Vec<u8>, Option<Output>)> {
+    pub fn finish(self) -> Result<Built> {
         let mut out = self.documents.into_terms()?;
-        let mut vectors = self.inverter.write(&mut out)?;
+        let (mut vectors, interner) = self.inverter.write(&mut out)?;
         let mut numbers: Vec<(Arc<str>, u32)> = self.numbers.into_iter().collect();
         numbers.sort_unstable();
         numbers.iter().for_each(|(id, doc)| out.numbers.push_number(id.as_bytes(), *doc));
-        out.finish(self.ids.iter().map(|id| Ok(&**id)), |ordinals, frequencies| {
+        let (bytes, output) = out.finish(self.ids.iter().map(|id| Ok(&**id)), |ordinals, frequencies| {
             vectors.next(ordinals, frequencies);
             Ok(())
-        })
+        })?;
+        Ok(Built { bytes, output, interner })
     }
+}
+
+pub(super) struct Built {
+    /// The file, if it had no output.
+    pub bytes: Vec<u8>,
+    /// Not yet synced.
+    pub output: Option<Output>,
+    pub interner: Interner,
 }

@@ -10,6 +10,7 @@ use roaring::RoaringBitmap;
 use serde::de::DeserializeOwned;
 
 use super::builder::Builder;
+use super::interner::Interner;
 use super::paged::{Extent, PagedFile, PagedWriter};
 use super::segment::Segment;
 use super::segment_file::SegmentFile;
@@ -57,13 +58,13 @@ impl Snapshot {
     pub fn side(&self, name: &str, build: impl FnOnce() -> Result<Vec<String>>) -> Result<Arc<Snapshot>> {
         self.cached(&format!("side index {name}"), || {
             let file = self.derived_file(name, || {
-                let mut builder = Builder::new(Arc::clone(self.analyzer()), None);
+                let mut builder = Builder::new(Interner::new(Arc::clone(self.analyzer())), None);
                 let mut texts = build()?;
                 texts.resize(self.doc_limit() as usize, String::new());
                 for lines in texts {
                     builder.add_texts(&lines.lines().collect::<Vec<_>>())?;
                 }
-                Ok(builder.finish()?.0)
+                Ok(builder.finish()?.bytes)
             })?;
             let segment = Segment::new(Arc::new(SegmentFile::new(file)?), RoaringBitmap::new(), 0);
             Ok(Snapshot::of_segments(Arc::clone(self.analyzer()), vec![segment], Arc::clone(self.live())))

@@ -1,22 +1,26 @@
-//! Turning documents into postings in memory, a token at a time.
+//! Turning documents into postings in memory.
+//!
+//! Each token is only appended, as its term's number, to one long stream. A counting sort inverts the
+//! stream when the segment is written. Growing a list for each term instead costs an allocation per term
+//! and a cache miss per token.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use super::bytes::{Reader, put_varint};
-use super::dictionary::head;
+use super::interner::{Interner, Known};
 use super::segment_writer::TermsWriter;
 use super::stats::DocStats;
-use super::zone::{Zone, sites};
+use super::zone::{Zone, is_stop_key, sites};
 use crate::error::Result;
 use crate::ingest::Document;
-use crate::text::Analyzer;
 
-/// What a new token, word or term costs in its maps and lists, roughly.
-const ENTRY_BYTES: usize = 100;
-const NO_DOC: u32 = u32::MAX;
+/// In the stream, a position that holds no word.
+const GAP: u32 = u32::MAX;
+/// Tokens go through each step in batches, so that their cache misses overlap.
+const BATCH: usize = 512;
+/// One place in this many of the stream has its stretch noted.
+const SIGNPOST: usize = 64;
 
 /// The texts of a document that are analysed, by zone. A gap of one position follows each that has words.
 pub(super) fn zones(document: &Document) -> [(Zone, Vec<&str>); 4] {
@@ -30,66 +34,53 @@ pub(super) fn zones(document: &Document) -> [(Zone, Vec<&str>); 4] {
     ]
 }
 
-/// What a token comes to. Remembering it spares folding and stemming, which cost more than all the rest.
+/// The part of the stream that is one zone of one document.
 #[derive(Clone, Copy)]
-struct Known {
-    word: u32,
-    term: u32,
+struct Stretch {
+    start: u32,
+    end: u32,
+    doc: u32,
 }
 
-#[derive(Default)]
-struct TokenCache {
-    short: HashMap<(u64, u64), Known>,
-    long: HashMap<Box<str>, Known>,
-}
-
-struct Word {
-    last_doc: u32,
+/// Both tallies note the last stretch that had them, counted from 1.
+#[derive(Clone, Copy, Default)]
+struct WordTally {
+    stretch: u32,
     df: u32,
 }
 
-struct Postings {
-    /// For each document: a zero, the gap from the one before, and each position's gap plus one.
-    bytes: Vec<u8>,
-    last_doc: u32,
-    last_position: u32,
+#[derive(Clone, Copy, Default)]
+struct TermTally {
+    stretch: u32,
     tf: u32,
+    occurrences: u32,
     stop: bool,
 }
 
 pub(super) struct Inverter {
-    analyzer: Arc<Analyzer>,
-    caches: [TokenCache; Zone::COUNT],
-    word_numbers: HashMap<Vec<u8>, Known>,
-    term_numbers: HashMap<Vec<u8>, u32>,
-    words: Vec<Word>,
-    terms: Vec<Postings>,
-    /// The terms of the current zone, less stop words, in order of first appearance.
+    interner: Interner,
+    stream: Vec<u32>,
+    stretches: Vec<Stretch>,
+    words: Vec<WordTally>,
+    terms: Vec<TermTally>,
+    /// The terms of the current stretch in order of first appearance, less stop words once it has ended.
     touched: Vec<u32>,
     /// For each document: a count, then that many terms with their frequencies.
     vectors: Vec<u8>,
     doc: u32,
-    bytes_used: usize,
+    spans: Vec<Range<usize>>,
+    batch: Vec<Known>,
 }
 
 impl Inverter {
-    pub fn new(analyzer: Arc<Analyzer>) -> Self {
-        Self {
-            analyzer,
-            caches: Default::default(),
-            word_numbers: HashMap::default(),
-            term_numbers: HashMap::default(),
-            words: Vec::new(),
-            terms: Vec::new(),
-            touched: Vec::new(),
-            vectors: Vec::new(),
-            doc: 0,
-            bytes_used: 0,
-        }
+    pub fn new(interner: Interner) -> Self {
+        let (stream, stretches, words, terms, touched, vectors, doc, spans, batch) = Default::default();
+        Self { interner, stream, stretches, words, terms, touched, vectors, doc, spans, batch }
     }
 
+    /// Counts the sorted copy of the stream too, which writing will need.
     pub fn memory(&self) -> usize {
-        self.bytes_used + self.vectors.len()
+        self.interner.memory() + 8 * self.stream.len() + self.vectors.len()
     }
 
     pub fn add(&mut self, document: &Document) -> DocStats {
@@ -98,10 +89,14 @@ impl Inverter {
         stats.links = document.links.iter().filter(|link| !link.to.is_empty()).count() as u32;
         [stats.title_length, stats.heading_length, _] =
             others.map(|(zone, texts)| self.add_zone(zone, &texts).length);
+        let start = self.stream.len();
         for site in document.url.iter().flat_map(|url| sites(url)) {
-            let term = self.term_number(Zone::Site.key(&site, false), false);
-            self.post(term, 0);
+            let term = self.interner.terms.number(&Zone::Site.key(&site, false));
+            self.grow_tallies();
+            self.terms[term as usize].occurrences += 1;
+            self.stream.push(term);
         }
+        self.end_stretch(start);
         self.doc += 1;
         stats
     }
@@ -133,130 +128,123 @@ impl Inverter {
 
     fn add_zone(&mut self, zone: Zone, texts: &[&str]) -> DocStats {
         self.touched.clear();
-        let analyzer = Arc::clone(&self.analyzer);
-        let (mut stats, mut position) = (DocStats::default(), 0);
+        let (analyzer, start) = (Arc::clone(&self.interner.analyzer), self.stream.len());
+        let mut stats = DocStats::default();
         for (number, text) in texts.iter().enumerate() {
-            let start = position;
-            for span in analyzer.tokens(text) {
-                let known = self.known(zone, text, span);
-                let word = &mut self.words[known.word as usize];
-                word.df += u32::from(word.last_doc != self.doc);
-                word.last_doc = self.doc;
-                self.post(known.term, position);
-                position += 1;
+            let (mut tokens, before) = (analyzer.tokens(text), self.stream.len());
+            while self.add_batch(zone, text, tokens.by_ref().take(BATCH)) == BATCH {}
+            if self.stream.len() > before {
+                stats.tokens += (self.stream.len() - before) as u32;
+                self.stream.push(GAP);
             }
-            stats.tokens += position - start;
-            position += u32::from(position > start);
             if number == 0 {
-                stats.body_start = position;
+                stats.body_start = (self.stream.len() - start) as u32;
             }
         }
+        self.end_stretch(start);
+        self.touched.retain(|&term| !self.terms[term as usize].stop);
         stats.length = self.touched.iter().map(|&term| self.terms[term as usize].tf).sum();
         stats
     }
 
-    #[inline]
-    fn post(&mut self, term: u32, position: u32) {
-        let postings = &mut self.terms[term as usize];
-        let capacity = postings.bytes.capacity();
-        if postings.last_doc != self.doc {
-            postings.bytes.push(0);
-            put_varint(&mut postings.bytes, self.doc.wrapping_sub(postings.last_doc).into());
-            (postings.last_doc, postings.last_position, postings.tf) = (self.doc, 0, 0);
-            if !postings.stop {
-                self.touched.push(term);
-            }
+    /// Gives the number of tokens.
+    fn add_batch(&mut self, zone: Zone, text: &str, tokens: impl Iterator<Item = Range<usize>>) -> usize {
+        self.spans.clear();
+        self.spans.extend(tokens);
+        self.batch.clear();
+        self.interner.look_up(zone, text, &self.spans, &mut self.batch);
+        self.grow_tallies();
+        self.stream.extend(self.batch.iter().map(|known| known.term));
+
+        // Whether a word is new to a document cannot be predicted, so nothing here branches on it.
+        let (stretch, mut touched) = (self.stretches.len() as u32 + 1, self.touched.len());
+        self.touched.resize(touched + self.batch.len(), 0);
+        for known in &self.batch {
+            let word = &mut self.words[known.word as usize];
+            word.df += u32::from(std::mem::replace(&mut word.stretch, stretch) != stretch);
+            let term = &mut self.terms[known.term as usize];
+            let is_new = std::mem::replace(&mut term.stretch, stretch) != stretch;
+            term.tf = std::hint::select_unpredictable(is_new, 0, term.tf) + 1;
+            term.occurrences += 1;
+            self.touched[touched] = known.term;
+            touched += usize::from(is_new);
         }
-        put_varint(&mut postings.bytes, u64::from(position - postings.last_position) + 1);
-        postings.last_position = position;
-        postings.tf += 1;
-        self.bytes_used += postings.bytes.capacity() - capacity;
+        self.touched.truncate(touched);
+        self.batch.len()
     }
 
-    #[inline]
-    fn known(&mut self, zone: Zone, text: &str, span: Range<usize>) -> Known {
-        let cache = &self.caches[zone as usize];
-        let short = short_key(text.as_bytes(), &span);
-        let cached = match &short {
-            Some(key) => cache.short.get(key),
-            None => cache.long.get(&text[span.clone()]),
-        };
-        match cached {
-            Some(&known) => known,
-            None => self.learn(zone, &text[span], short),
+    fn grow_tallies(&mut self) {
+        self.words.resize(self.interner.words.len(), WordTally::default());
+        let new_terms = self.terms.len() as u32..self.interner.terms.len() as u32;
+        let stops = new_terms.map(|term| is_stop_key(self.interner.terms.get(term)));
+        self.terms.extend(stops.map(|stop| TermTally { stop, ..TermTally::default() }));
+    }
+
+    fn end_stretch(&mut self, start: usize) {
+        if self.stream.len() > start {
+            self.stretches.push(Stretch {
+                start: start as u32,
+                end: self.stream.len() as u32,
+                doc: self.doc,
+            });
         }
     }
 
-    #[inline(never)]
-    fn learn(&mut self, zone: Zone, token: &str, short: Option<(u64, u64)>) -> Known {
-        let word = self.analyzer.normalize(token);
-        let key = zone.key(&word, false);
-        let known = self.word_numbers.get(&key).copied().unwrap_or_else(|| {
-            let term = self.analyzer.term(&word);
-            let term = self.term_number(zone.key(&term.text, term.stop), term.stop);
-            let known = Known { word: self.words.len() as u32, term };
-            self.words.push(Word { last_doc: NO_DOC, df: 0 });
-            self.word_numbers.insert(key, known);
-            known
-        });
-        let cache = &mut self.caches[zone as usize];
-        match short {
-            Some(key) => cache.short.insert(key, known),
-            None => cache.long.insert(token.into(), known),
-        };
-        self.bytes_used += ENTRY_BYTES + 2 * token.len();
-        known
-    }
-
-    fn term_number(&mut self, key: Vec<u8>, stop: bool) -> u32 {
-        *self.term_numbers.entry(key).or_insert_with(|| {
-            self.terms.push(Postings { bytes: Vec::new(), last_doc: NO_DOC, last_position: 0, tf: 0, stop });
-            self.bytes_used += ENTRY_BYTES;
-            self.terms.len() as u32 - 1
-        })
-    }
-
-    /// Writes the postings and the words, and gives what is needed for the documents' vectors.
-    pub fn write(mut self, out: &mut TermsWriter) -> Result<Vectors> {
-        for (_, key, known) in sorted(&self.word_numbers) {
-            out.words.push_number(key, self.words[known.word as usize].df);
+    /// Writes the postings and the words. Gives the documents' vectors, and the interner for the next segment.
+    pub fn write(mut self, out: &mut TermsWriter) -> Result<(Vectors, Interner)> {
+        self.grow_tallies();
+        let Interner { words, terms, .. } = &self.interner;
+        for word in words.sorted(|word| self.words[word].df > 0) {
+            out.words.push_number(words.get(word), self.words[word as usize].df);
         }
-        let mut ordinals = vec![0; self.terms.len()];
-        for (_, key, term) in sorted(&self.term_numbers) {
-            let bytes = std::mem::take(&mut self.terms[term as usize].bytes);
-            let (mut reader, mut doc) = (Reader(&bytes[1..]), NO_DOC);
-            while let Some(gap) = reader.varint() {
-                doc = doc.wrapping_add(gap as u32);
-                out.postings.push(doc, |gaps| {
-                    while let Some(gap @ 1..) = reader.varint() {
-                        gaps.push(gap as u32 - 1);
+        let order = terms.sorted(|term| self.terms[term].occurrences > 0);
+        let (places, mut ends) = self.sort_stream(&order);
+        let signposts = self.signposts();
+        let mut start = 0;
+        for term in order {
+            let end = ends[term as usize] as usize;
+            let mut places = &places[std::mem::replace(&mut start, end)..end];
+            while let Some(&first) = places.first() {
+                let nearby = &self.stretches[signposts[first as usize / SIGNPOST] as usize..];
+                let Some(stretch) = nearby.iter().find(|stretch| stretch.end > first) else { break };
+                out.postings.push(stretch.doc, |gaps| {
+                    let mut before = stretch.start;
+                    while let [place, rest @ ..] = places
+                        && *place < stretch.end
+                    {
+                        gaps.push(place - std::mem::replace(&mut before, *place));
+                        places = rest;
                     }
                 });
             }
-            ordinals[term as usize] = out.finish_term(key)?.unwrap_or_default();
+            // The term's end is not needed again, so its slot takes its ordinal.
+            ends[term as usize] = out.finish_term(terms.get(term))?.unwrap_or_default();
         }
-        Ok(Vectors { bytes: self.vectors, at: 0, ordinals })
+        Ok((Vectors { bytes: self.vectors, at: 0, ordinals: ends }, self.interner))
     }
-}
 
-/// A token of up to 16 bytes as two numbers, which hash and compare far faster than a string.
-#[inline]
-fn short_key(text: &[u8], span: &Range<usize>) -> Option<(u64, u64)> {
-    let unused = 16usize.checked_sub(span.len())?;
-    let window = text[span.start..].first_chunk().copied().unwrap_or_else(|| {
-        let mut window = [0; 16];
-        window[..span.len()].copy_from_slice(&text[span.clone()]);
-        window
-    });
-    let key = u128::from_le_bytes(window) & (u128::MAX >> (8 * unused));
-    Some((key as u64, (key >> 64) as u64))
-}
+    /// The stream's places grouped by term in the order given, and where each term's group ends.
+    fn sort_stream(&self, order: &[u32]) -> (Vec<u32>, Vec<u32>) {
+        let (mut next, mut total) = (vec![0; self.terms.len()], 0);
+        for &term in order {
+            next[term as usize] = total;
+            total += self.terms[term as usize].occurrences;
+        }
+        let mut places = vec![0; total as usize];
+        for (&term, place) in self.stream.iter().zip(0..).filter(|(term, _)| **term != GAP) {
+            places[next[term as usize] as usize] = place;
+            next[term as usize] += 1;
+        }
+        (places, next)
+    }
 
-/// By key. Comparing heads first spares most visits to the keys themselves.
-fn sorted<T: Copy>(map: &HashMap<Vec<u8>, T>) -> Vec<(u64, &[u8], T)> {
-    let mut entries: Vec<_> = map.iter().map(|(key, &value)| (head(key), key.as_slice(), value)).collect();
-    entries.sort_unstable_by(|a, b| (a.0, a.1).cmp(&(b.0, b.1)));
-    entries
+    fn signposts(&self) -> Vec<u32> {
+        let mut signposts = Vec::new();
+        for (stretch, number) in self.stretches.iter().zip(0..) {
+            signposts.resize((stretch.end as usize).div_ceil(SIGNPOST), number);
+        }
+        signposts
+    }
 }
 
 pub(super) struct Vectors {

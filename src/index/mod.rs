@@ -8,6 +8,7 @@ mod dictionary;
 mod disk;
 mod folder;
 mod in_memory;
+mod interner;
 mod inverter;
 mod lock;
 mod manifest;

@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::blob::Blob;
 use super::builder::Builder;
 use super::disk::{Disk, Output};
+use super::interner::Interner;
 use super::lock::Lock;
 use super::manifest::{Manifest, SegmentEntry, segment_name};
 use super::segment::Segment;
@@ -22,8 +23,8 @@ use crate::ingest::Document;
 use crate::monitor::{Monitor, Progress, Unit};
 use crate::text::{Analyzer, Settings};
 
-/// How many bytes of postings gather in memory before they are written out.
-pub(crate) const DEFAULT_MEMORY_BUDGET: usize = 96 << 20;
+/// How many bytes of tokens and vocabulary gather in memory before a segment is written.
+pub(crate) const DEFAULT_MEMORY_BUDGET: usize = 192 << 20;
 /// Keeps every length and position within 32 bits.
 const MAX_DOCUMENT_BYTES: usize = 1 << 30;
 
@@ -53,6 +54,8 @@ pub(crate) struct Writer {
     drafts: Vec<Draft>,
     /// With its file's number.
     builder: Option<(u64, Builder)>,
+    /// What the last builder learnt, for the next.
+    interner: Option<Interner>,
     /// Hashes of the ids added since the last commit. They spare a look-up in every flushed segment.
     added: HashSet<u64>,
     unsynced_attachments: BTreeMap<String, Output>,
@@ -87,6 +90,7 @@ impl Writer {
             drafts: last.segments().iter().zip(&last.manifest.segments).map(draft).collect(),
             committed: last,
             builder: None,
+            interner: None,
             added: HashSet::default(),
             unsynced_attachments: BTreeMap::new(),
             is_changed: false,
@@ -157,7 +161,9 @@ impl Writer {
                 None => {
                     let number = writer.manifest.take_number();
                     let output = writer.disk.output(&segment_name(number), 0)?;
-                    writer.builder.insert((number, Builder::new(Arc::clone(&writer.analyzer), Some(output))))
+                    let interner =
+                        writer.interner.take().unwrap_or_else(|| Interner::new(Arc::clone(&writer.analyzer)));
+                    writer.builder.insert((number, Builder::new(interner, Some(output))))
                 }
             };
             builder.add(document)?;
@@ -199,7 +205,7 @@ impl Writer {
             writer.flush()?;
             let total = Some(writer.documents());
             writer.analyzer = Arc::new(Analyzer::new(settings.clone()));
-            writer.manifest.analyzer = settings;
+            (writer.manifest.analyzer, writer.interner) = (settings, None);
             let old = std::mem::take(&mut writer.drafts);
             let documents =
                 old.iter().flat_map(|old| old.segment.live_docs().map(|doc| old.segment.document(doc)));
@@ -265,7 +271,9 @@ impl Writer {
     fn flush(&mut self) -> Result<()> {
         let Some((number, mut builder)) = self.builder.take() else { return Ok(()) };
         let deleted = std::mem::take(&mut builder.deleted);
-        let draft = self.open_draft(number, builder.finish()?.1, deleted)?;
+        let built = builder.finish()?;
+        self.interner = Some(built.interner).filter(|interner| interner.memory() < self.memory_budget / 2);
+        let draft = self.open_draft(number, built.output, deleted)?;
         self.drafts.push(draft);
         Ok(())
     }

@@ -26,9 +26,12 @@ impl Zone {
     }
 }
 
+pub(super) fn is_stop_key(key: &[u8]) -> bool {
+    key.first().is_some_and(|tag| tag % 2 == 1)
+}
+
 pub(super) fn term_of_key(key: &[u8]) -> Option<Term> {
-    let (tag, text) = key.split_first()?;
-    Some(Term { text: std::str::from_utf8(text).ok()?.to_owned(), stop: tag % 2 == 1 })
+    Some(Term { text: std::str::from_utf8(key.get(1..)?).ok()?.to_owned(), stop: is_stop_key(key) })
 }
 
 /// What a page at `url` is listed under in [`Zone::Site`].
