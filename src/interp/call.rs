@@ -188,8 +188,8 @@ impl<'a> Call<'a> {
 
     /// Runs the `Kind::Block` argument with these variables set, and gives its value.
     pub fn run_block(&mut self, variables: &[(&str, Value)]) -> Result<Value> {
-        let block = self.arguments.iter().map(|argument| &argument.value);
-        let block = block.filter(|expr| matches!(expr.kind, ExprKind::Block(_))).last();
+        let mut written = self.arguments.iter().map(|argument| &argument.value);
+        let block = written.find(|expr| matches!(expr.kind, ExprKind::Block(_)));
         let block = block.ok_or_else(|| Error::input(format!("`{}` needs a block", self.name())))?;
         let context = self.context;
         self.interpreter.with_variables(variables, |interpreter| interpreter.value(block, context))
@@ -203,12 +203,6 @@ impl<'a> Call<'a> {
             }
             _ => Err(Error::input(format!("`{}` needs a statement", self.name()))),
         }
-    }
-
-    /// Runs statements that are no part of the script, and gives the last one's value unprinted.
-    /// `name` stands for the file in messages.
-    pub fn evaluate(&mut self, name: &str, text: &str) -> Result<Value> {
-        self.interpreter.evaluate(name, text)
     }
 
     /// Writes a value to the results now, in the session's format.

@@ -63,7 +63,7 @@ pub(super) fn apply(operator: Operator, mut left: Value, right: &Value) -> Resul
         Operator::NotEqual => equal(&left, right).map(|same| (!same).into()),
         Operator::In => contains(right, &left).map(Value::from),
         Operator::NotIn => contains(right, &left).map(|found| found.map(|found| !found).into()),
-        Operator::Range => Range::between(&left, right)?.to_list(),
+        Operator::Range => Range::between(&left, right)?.into_list(),
         _ if left.is_null() || right.is_null() => Ok(Value::Null),
         Operator::Less => ordered(Ordering::is_lt),
         Operator::LessOrEqual => ordered(Ordering::is_le),
@@ -164,7 +164,7 @@ impl Range {
         (0..self.count).map(move |steps| tidy(self.first + steps as f64 * self.step).into())
     }
 
-    pub fn to_list(self) -> Result<Value> {
+    pub fn into_list(self) -> Result<Value> {
         check_length(self.count.try_into().unwrap_or(usize::MAX))?;
         Ok(self.values().collect())
     }

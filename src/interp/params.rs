@@ -25,14 +25,13 @@ impl Interpreter {
     /// Finds a missing, unknown or ill-typed pair before any of `scripts` runs.
     pub fn check_params(&mut self, scripts: &[Script]) -> Result<()> {
         let mut names = Vec::new();
-        let verdict =
-            scripts.iter().fold(Ok(()), |verdict, script| verdict.and(self.check_script(script, &mut names)));
+        let verdicts: Vec<_> = scripts.iter().map(|script| self.check_script(script, &mut names)).collect();
         match self.given.iter().find(|(name, _)| !names.iter().any(|known| **known == **name)) {
             Some((name, _)) => {
                 let error = Error::input(format!("the script has no `param {name}`"));
                 Err(error.with_help(advice(name, "params", &names)))
             }
-            None => verdict,
+            None => verdicts.into_iter().collect(),
         }
     }
 

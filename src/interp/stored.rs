@@ -42,10 +42,7 @@ pub(super) fn stored_column(
             let scores = engine.pagerank_scores(snapshot)?;
             Some(Rc::new(move |hit| Ok(scores.get(hit.doc as usize).copied().into())))
         }
-        "cluster" => {
-            let clusters = engine.cluster_assignments(snapshot)?.unwrap_or_default();
-            Some(Rc::new(move |hit| Ok(clusters.get(hit.doc as usize).copied().flatten().into())))
-        }
+        "cluster" => Some(cluster_column(engine, snapshot)?),
         _ => {
             let holder = snapshot.live().iter().map(has_it).find(|found| !matches!(found, Ok(false)));
             holder.transpose()?.map(|_| loaded_column(name, snapshot))
@@ -63,6 +60,16 @@ pub(super) fn position_of<'a>(name: &str, mut names: impl Iterator<Item = &'a st
 
 fn field<'a>(meta: &'a Meta, name: &str) -> Option<&'a serde_json::Value> {
     meta.columns.values().nth(position_of(name, meta.columns.keys().map(String::as_str))?)
+}
+
+/// By the present model, even in a table that was made before `cluster` ran.
+fn cluster_column(engine: &Engine, snapshot: &Arc<Snapshot>) -> Result<Cell> {
+    let (then, now) = (snapshot.clone(), engine.snapshot()?);
+    let clusters = engine.cluster_assignments(&now)?.unwrap_or_default();
+    Ok(Rc::new(move |hit| {
+        let doc = if Arc::ptr_eq(&then, &now) { Some(hit.doc) } else { now.lookup(then.id(hit.doc)?)? };
+        Ok(doc.and_then(|doc| *clusters.get(doc as usize)?).into())
+    }))
 }
 
 fn loaded_column(name: &str, snapshot: &Arc<Snapshot>) -> Cell {

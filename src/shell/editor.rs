@@ -219,3 +219,28 @@ impl Completer for Helper {
         Ok((start, candidates.into_iter().map(pair).collect()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shell::Session;
+
+    #[test]
+    fn every_keystroke_is_highlighted_without_changing_the_text() {
+        let interpreter = &Session::new().interpreter;
+        let colour = regex::Regex::new("\x1b\\[[0-9;]*m").unwrap();
+        for typed in [
+            "let é = find title:(“crème brûlée” OR c*t) -fish # 東京\n$é | where (rank) < 2 or id ~ '\\d' | top 1",
+            "def f(a) {\n  print \"${a.b[0]}\n\" 1e3 }\nf x=“y\nexplain steps find (a\n/3 b)",
+            "  (cat AND \"dög\") NOT $last | select a=(count), b; crawl ~/é limit = 5 $",
+        ] {
+            for (end, _) in typed.char_indices() {
+                let line = &typed[..end];
+                let painted: String =
+                    entries(line, interpreter).iter().map(|entry| highlighted(entry, interpreter)).collect();
+                assert_eq!(colour.replace_all(&painted, ""), format!("{line}\n"));
+                assert!(line.is_char_boundary(complete::candidates(line, interpreter).0));
+            }
+        }
+    }
+}

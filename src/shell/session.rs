@@ -26,7 +26,7 @@ use crate::syntax::is_name;
 /// # Ok::<(), wiq::Error>(())
 /// ```
 pub struct Session {
-    interpreter: Interpreter,
+    pub(super) interpreter: Interpreter,
     printed: Printed,
     warnings: Arc<Warnings>,
 }

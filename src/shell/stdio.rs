@@ -26,6 +26,7 @@ struct Streams {
     lines_read: Cell<usize>,
     /// The last line ended in a carriage return, so a newline that comes next belongs to it.
     after_return: Cell<bool>,
+    has_newlines: Cell<bool>,
     output: RefCell<BufWriter<Stdout>>,
     color: bool,
     is_terminal: bool,
@@ -36,9 +37,19 @@ struct Streams {
 impl Stdio {
     pub fn new(color: bool, watch: Arc<Watch>) -> Self {
         let output = BufWriter::with_capacity(BUFFER, io::stdout()).into();
-        let (input, lines_read, after_return, editor) = Default::default();
+        let (input, lines_read, after_return, has_newlines, editor) = Default::default();
         let is_terminal = io::stdout().is_terminal();
-        Self(Rc::new(Streams { input, lines_read, after_return, output, color, is_terminal, editor, watch }))
+        Self(Rc::new(Streams {
+            input,
+            lines_read,
+            after_return,
+            has_newlines,
+            output,
+            color,
+            is_terminal,
+            editor,
+            watch,
+        }))
     }
 
     pub fn write(&self, text: &str) -> Result<()> {
@@ -67,7 +78,15 @@ impl Stdio {
         let input = self.0.input.borrow();
         let waiting = input.as_ref().map_or(&[][..], BufReader::buffer);
         let waiting = waiting.strip_prefix(b"\n").filter(|_| self.0.after_return.get()).unwrap_or(waiting);
-        memchr::memchr2(b'\n', b'\r', waiting).is_some()
+        self.line_end(waiting).is_some()
+    }
+
+    /// A lone return ends a line only in a stream with no newlines. Elsewhere it is text, since a
+    /// program that waits for one answer per line must not get two.
+    fn line_end(&self, waiting: &[u8]) -> Option<usize> {
+        let newline = memchr::memchr(b'\n', waiting);
+        self.0.has_newlines.update(|seen| seen || newline.is_some());
+        if self.0.has_newlines.get() { newline } else { memchr::memchr(b'\r', waiting) }
     }
 
     /// Puts the next line of stdin, without its ending, in `line`; false if there is none.
@@ -93,12 +112,13 @@ impl Stdio {
         }
         loop {
             let waiting = input.fill_buf()?;
-            let end = memchr::memchr2(b'\n', b'\r', waiting);
+            let end = self.line_end(waiting);
             line.extend_from_slice(&waiting[..end.unwrap_or(waiting.len())]);
             self.0.after_return.set(end.is_some_and(|end| waiting[end] == b'\r'));
             let taken = end.map_or(waiting.len(), |end| end + 1);
             input.consume(taken);
             if end.is_some() || taken == 0 {
+                line.pop_if(|last| *last == b'\r');
                 return Ok(end.is_some() || !line.is_empty());
             }
             if line.len() as u64 > LONGEST_LINE {

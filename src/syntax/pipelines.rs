@@ -152,7 +152,7 @@ impl Parser<'_> {
             Some(close) => format!("did you mean `{close}`?"),
             None if self.function(word).is_some() => format!("the function is written `{word}(…)`"),
             None if could_be_query => {
-                format!("to search, write `find` before it, or pipe queries to `wiq --queries find`")
+                "to search, write `find` before it, or pipe queries to `wiq --queries find`".to_owned()
             }
             None => "`help` lists the commands".to_owned(),
         };

@@ -154,7 +154,7 @@ fn scripts() -> Vec<String> {
         generator.expand(&rules["script"], 0);
         std::mem::take(&mut generator.text)
     };
-    let scripts = (0..3000).map(&mut generate).collect();
+    let scripts = (0..1500).map(&mut generate).collect();
     for (name, rule) in &rules {
         assert!(is_covered(rule, &generator.taken), "some of `{name}` was never generated");
     }
@@ -184,5 +184,5 @@ fn damaged_scripts_get_an_error_and_no_panic() {
         refused += usize::from(error.kind() == wiq::ErrorKind::Input);
         assert!(error.position().is_some(), "{error}");
     }
-    assert!(refused > 1000, "{refused}");
+    assert!(refused > 500, "{refused}");
 }

@@ -14,7 +14,7 @@ fn animals() -> Sandbox {
 fn every_line_gets_one_line_and_none_is_a_command() {
     let sandbox = animals();
     let answers = sandbox
-        .pipe(&["-i", "idx", "--queries", "find"], "ant\r\n(ant\n\ndocs | delete\n$ant; # bee\nNOT ant")
+        .pipe(&["-i", "idx", "--queries", "find"], "ant\r\n(ant\rbee\n\ndocs | delete\n$ant; # bee\nNOT ant")
         .ok();
     let first_cells: Vec<_> =
         answers.lines().map(|line| if line.starts_with("error\t") { "error" } else { line }).collect();

@@ -89,6 +89,7 @@ fn any_table_of_documents_can_name_what_the_index_knows() {
         ("docs | select title n=(length * 2) | sort n | rank bm25 \"dog\" | get id", json!(["a"])),
         ("docs | where id not in (links | where from != to | get to) | get id", json!(["a"])),
         ("docs | get cluster", json!([null, null])),
+        ("let before = docs; cluster k=1; $before | get cluster", json!([0, 0])),
     ] {
         assert_eq!(session.eval(statements).unwrap(), expected, "{statements}");
     }

@@ -46,7 +46,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         "range(FIRST, LAST, STEP?)",
         "evenly spaced numbers, both ends included",
         "range(0, 0.3, 0.1) == [0, 0.1, 0.2, 0.3]",
-        |it| Range::stepped(nth(it, 0)?, nth(it, 1)?, nth::<Option<f64>>(it, 2)?.unwrap_or(1.0))?.to_list(),
+        |it| Range::stepped(nth(it, 0)?, nth(it, 1)?, nth::<Option<f64>>(it, 2)?.unwrap_or(1.0))?.into_list(),
     ),
 ];
 
