@@ -123,10 +123,11 @@ def compare(server: Server, name: str, index: Path, queries: list[str]) -> list[
     script(index, f'export opensearch "{export}"')
     server.load(name, export)
 
-    for rows, query in [
+    filters: list[tuple[str, dict[str, Any]]] = [
         ("pagerank | where score > 0.002", {"range": {"pagerank": {"gt": 0.002}}}),
         ("classify | where cluster == 1", {"term": {"cluster": 1}}),
-    ]:
+    ]
+    for rows, query in filters:
         if server.counts(name, [query]) != [value(index, f"{rows} | count")]:
             sys.exit(f"the two disagree on `{rows}`")
 

@@ -89,7 +89,7 @@ fn is_tracking(pair: &str) -> bool {
 }
 
 fn is_unreserved(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_' | b'~')
+    byte.is_ascii_alphanumeric() | matches!(byte, b'-' | b'.' | b'_' | b'~')
 }
 
 /// RFC 3986, 6.2.2: unreserved characters are written plainly, and other escapes in upper case.
@@ -153,23 +153,22 @@ impl Base {
         };
         while let Some(rest) = path.strip_prefix("../") {
             if folder.len() > self.root {
-                folder = &folder[..=folder[..folder.len() - 1].rfind('/')?];
+                folder = &folder
+                    [..=folder.as_bytes()[..folder.len() - 1].iter().rposition(|&byte| byte == b'/')?];
             }
             path = rest;
         }
-        let mut previous = b'/';
-        for byte in path.bytes() {
-            let plain = if previous == b'/' {
-                byte != b'.' && is_unreserved(byte)
-            } else {
-                byte == b'/' || is_unreserved(byte)
-            };
-            if !plain {
-                return None;
-            }
-            previous = byte;
-        }
-        (!path.is_empty() && folder.len() + path.len() <= MAX_URL).then(|| [folder, path].concat())
+        // With no early exit and no branch, these tests take many bytes at once.
+        let bytes = path.as_bytes();
+        let is_plain = bytes.iter().fold(true, |all, &byte| all & (is_unreserved(byte) | (byte == b'/')));
+        let is_odd = |segment_start: u8| (segment_start == b'.') | (segment_start == b'/');
+        let has_odd_segment = is_odd(*bytes.first()?)
+            || bytes
+                .iter()
+                .zip(&bytes[1..])
+                .fold(false, |any, (&before, &byte)| any | (before == b'/') & is_odd(byte));
+        (is_plain && !has_odd_segment && folder.len() + path.len() <= MAX_URL)
+            .then(|| [folder, path].concat())
     }
 }
 

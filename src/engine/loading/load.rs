@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{self, SyncSender};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
 use crate::engine::Engine;
@@ -83,8 +83,9 @@ impl Engine {
         let mut loaded = Loaded::default();
         thread::scope(|scope| {
             let (sender, batches) = mpsc::sync_channel(BATCHES_IN_FLIGHT);
+            let (give_back, spent) = mpsc::channel();
             let reader = scope.spawn(|| {
-                let mut batcher = Batcher { sender, documents: Vec::new(), bytes: 0 };
+                let mut batcher = Batcher { sender, spent, documents: Vec::new(), bytes: 0 };
                 let report =
                     read(Loader::new(options, monitor, odometer.clone(), &mut |next| batcher.push(next)))?;
                 batcher.send().map(|()| report)
@@ -94,6 +95,7 @@ impl Engine {
                 for document in &batch {
                     loaded.add(document, writer, &before)?;
                 }
+                drop(give_back.send(batch));
                 let (done, detail) = (odometer.get(), counted(loaded.indexed, "document"));
                 let total = Some(total_bytes).filter(|&total| total >= done.max(1));
                 monitor.progress(Progress {
@@ -130,6 +132,8 @@ impl Loaded {
 
 struct Batcher {
     sender: SyncSender<Vec<Document>>,
+    /// Indexed batches come back, since memory is freed faster by the thread that allocated it.
+    spent: Receiver<Vec<Document>>,
     documents: Vec<Document>,
     bytes: usize,
 }
@@ -143,6 +147,7 @@ impl Batcher {
 
     fn send(&mut self) -> Result<()> {
         self.bytes = 0;
+        self.spent.try_iter().for_each(drop);
         self.sender.send(std::mem::take(&mut self.documents)).map_err(|_| Error::interrupted())
     }
 }

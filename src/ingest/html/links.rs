@@ -91,7 +91,8 @@ impl Links {
                 break;
             }
             let href = strings.get(link.href.clone()).unwrap_or_default();
-            let (target, fragment) = href.split_once('#').unwrap_or((href, ""));
+            let (target, fragment) =
+                memchr::memchr(b'#', href.as_bytes()).map_or((href, ""), |at| (&href[..at], &href[at + 1..]));
             let to = match &base {
                 _ if href == "#" => continue,
                 _ if href.starts_with('#') => Ok(String::new()),
@@ -127,5 +128,5 @@ fn anchor(text: &str, range: &Range<usize>, alt: &[u8]) -> String {
     if kept.len() < words.len() {
         kept = kept.rsplit_once([' ', '\n']).map_or(kept, |(whole_words, _)| whole_words);
     }
-    if kept.contains('\n') { kept.replace('\n', " ") } else { kept.to_owned() }
+    if memchr::memchr(b'\n', kept.as_bytes()).is_some() { kept.replace('\n', " ") } else { kept.to_owned() }
 }

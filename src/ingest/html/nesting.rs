@@ -37,7 +37,7 @@ impl Element {
 
 impl Visitor for Nesting {
     fn start(&mut self, tag: &Tag) {
-        match tag.name.as_slice() {
+        match tag.name {
             // Void elements, and those that the next of their kind closes.
             b"area" | b"base" | b"body" | b"br" | b"col" | b"dd" | b"dt" | b"embed" | b"frame" | b"hr"
             | b"html" | b"img" | b"input" | b"li" | b"link" | b"meta" | b"option" | b"p" | b"param"

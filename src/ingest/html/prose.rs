@@ -61,27 +61,33 @@ impl Prose {
 
     /// Appends UTF-8, which may be cut anywhere. Control characters count as blanks.
     pub(super) fn push(&mut self, piece: &[u8]) {
-        let mut end = self.bytes.len();
-        self.bytes.resize(end + piece.len(), 0);
-        let bytes = self.bytes.as_mut_slice();
-        let ends_in_blank = |bytes: &[u8]| bytes.last().is_none_or(|&byte| byte <= b' ');
-        let mut after_blank = ends_in_blank(&bytes[..end]);
-        for &(mut byte) in piece {
-            if matches!(byte, NO_BREAK_SPACE | SOFT_HYPHEN) && bytes[..end].last() == Some(&LATIN_1_LEAD) {
-                end -= 1;
-                after_blank = ends_in_blank(&bytes[..end]);
-                if byte == SOFT_HYPHEN {
+        let mut rest = piece;
+        // Text is mostly tidy as it is, so it is copied a stretch at a time.
+        while let Some((&byte, after)) = rest.split_first() {
+            match byte {
+                ..=b' ' => self.push_blank(),
+                NO_BREAK_SPACE | SOFT_HYPHEN if self.bytes.last() == Some(&LATIN_1_LEAD) => {
+                    self.bytes.pop();
+                    if byte == NO_BREAK_SPACE {
+                        self.push_blank();
+                    }
+                }
+                0x80.. => self.bytes.push(byte),
+                _ => {
+                    let (tidy, untidy) = rest.split_at(tidy_length(rest));
+                    self.bytes.extend_from_slice(tidy);
+                    rest = untidy;
                     continue;
                 }
-                byte = b' ';
             }
-            // Written always and kept conditionally: a branch on blanks is mispredicted at every word.
-            let blank = byte <= b' ';
-            bytes[end] = byte.max(b' ');
-            end += usize::from(!(blank & after_blank));
-            after_blank = blank;
+            rest = after;
         }
-        self.bytes.truncate(end);
+    }
+
+    fn push_blank(&mut self) {
+        if self.bytes.last().is_some_and(|&last| last > b' ') {
+            self.bytes.push(b' ');
+        }
     }
 
     pub(super) fn open(&mut self, role: Role) {
@@ -94,7 +100,7 @@ impl Prose {
     pub(super) fn close(&mut self, role: Role) {
         match role {
             Role::Inline | Role::Hidden => {}
-            Role::Widget => self.push(b" "),
+            Role::Widget => self.push_blank(),
             Role::Block => self.end_line(),
             Role::Heading => {
                 self.end_line();
@@ -122,4 +128,17 @@ impl Prose {
             Err(broken) => (String::from_utf8_lossy(broken.as_bytes()).into_owned(), Vec::new()),
         }
     }
+}
+
+/// The length of the start of `text` that is printable ASCII with single blanks. `text` starts with such.
+fn tidy_length(text: &[u8]) -> usize {
+    // Without branches, so that sixteen pairs are tested at once.
+    let is_untidy = |before: u8, byte: u8| ((byte as i8) < b' ' as i8) | (before == b' ') & (byte == b' ');
+    let mut length = 1;
+    while let Some(block) = text[length - 1..].first_chunk::<17>()
+        && !(0..16).fold(false, |any, at| any | is_untidy(block[at], block[at + 1]))
+    {
+        length += 16;
+    }
+    length + text[length - 1..].windows(2).take_while(|pair| !is_untidy(pair[0], pair[1])).count()
 }

@@ -87,15 +87,15 @@ fn refresh_target(content: &[u8]) -> Option<&[u8]> {
 
 impl Visitor for Reader {
     fn start(&mut self, tag: &Tag) {
-        self.tags.add(&tag.name, tag.get(Attribute::Class).unwrap_or_default());
+        self.tags.add(tag.name, tag.get(Attribute::Class).unwrap_or_default());
         self.page.document.fragments.extend(tag.get(Attribute::Id).map(fragment_name));
-        match Role::of(&tag.name) {
+        match Role::of(tag.name) {
             Role::Hidden => self.hidden += 1,
             role if self.hidden == 0 => self.prose.open(role),
             _ => {}
         }
         let alt = || tag.get(Attribute::Alt).unwrap_or_default();
-        match (tag.name.as_slice(), tag.get(Attribute::Href), tag.get(Attribute::Src)) {
+        match (tag.name, tag.get(Attribute::Href), tag.get(Attribute::Src)) {
             (b"a", ..) => self.anchor(tag),
             (b"img", ..) => self.links.picture(alt()),
             (b"area", Some(href), _) => self.links.add(href, alt(), tag.lists(Attribute::Rel, "nofollow")),

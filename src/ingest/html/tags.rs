@@ -1,54 +1,86 @@
 //! Counting a page's start tags by name and set of classes.
 
-use hashbrown::HashMap;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 use crate::ingest::TagCount;
 
-#[derive(Default)]
+/// Few pages have more kinds of tag than this.
+const USUAL_KINDS: usize = 100;
+
 pub(super) struct TagCounter {
     counts: Vec<TagCount>,
-    /// The place in `counts` of each "name classes" met, as written and as sorted.
-    places: HashMap<Box<[u8]>, usize>,
-    key: Vec<u8>,
+    /// Each pair of a name and classes that has been met, as written and as sorted.
+    spellings: HashTable<Spelling>,
+    bytes: Vec<u8>,
+    hasher: RandomState,
+}
+
+struct Spelling {
+    hash: u64,
+    /// In [`TagCounter::bytes`].
+    name: Range<usize>,
+    classes: Range<usize>,
+    /// In [`TagCounter::counts`].
+    place: usize,
+}
+
+impl Default for TagCounter {
+    fn default() -> Self {
+        let (counts, spellings) = (Vec::with_capacity(USUAL_KINDS), HashTable::with_capacity(USUAL_KINDS));
+        Self { counts, spellings, bytes: Vec::new(), hasher: RandomState::default() }
+    }
 }
 
 impl TagCounter {
     pub(super) fn add(&mut self, name: &[u8], classes: &[u8]) {
-        let written = if classes.is_empty() {
-            name
-        } else {
-            self.key.clear();
-            self.key.extend_from_slice(name);
-            self.key.push(b' ');
-            self.key.extend_from_slice(classes);
-            &self.key
-        };
-        let place = match self.places.get(written) {
-            Some(&place) => place,
-            None => {
-                let written = Box::from(written);
-                let place = self.place_of(name, classes);
-                self.places.insert(written, place);
-                place
-            }
-        };
+        let place = self.place_of(name, classes);
         self.counts[place].count += 1;
     }
 
+    #[inline]
     fn place_of(&mut self, name: &[u8], classes: &[u8]) -> usize {
-        let (tag, classes) = (String::from_utf8_lossy(name), String::from_utf8_lossy(classes));
-        let mut set: Vec<&str> = classes.split_ascii_whitespace().collect();
-        set.sort_unstable();
-        set.dedup();
-        let class = set.join(" ");
-        let sorted = [&*tag, &class].join(" ");
-        *self.places.entry(sorted.trim_ascii_end().as_bytes().into()).or_insert_with(|| {
-            self.counts.push(TagCount { tag: tag.into_owned(), class, count: 0 });
+        let hash = self.hasher.hash_one((name, classes));
+        let is_same = |known: &Spelling| {
+            self.bytes[known.name.clone()] == *name && self.bytes[known.classes.clone()] == *classes
+        };
+        match self.spellings.find(hash, is_same) {
+            Some(known) => known.place,
+            None => self.learn(hash, name, classes),
+        }
+    }
+
+    #[cold]
+    fn learn(&mut self, hash: u64, name: &[u8], classes: &[u8]) -> usize {
+        let class = sorted(&String::from_utf8_lossy(classes));
+        let place = if class.as_bytes() == classes {
+            self.counts.push(TagCount { tag: String::from_utf8_lossy(name).into_owned(), class, count: 0 });
             self.counts.len() - 1
-        })
+        } else {
+            self.place_of(name, class.as_bytes())
+        };
+        let [name, classes] = [name, classes].map(|part| {
+            self.bytes.extend_from_slice(part);
+            self.bytes.len() - part.len()..self.bytes.len()
+        });
+        self.spellings.insert_unique(hash, Spelling { hash, name, classes, place }, |known| known.hash);
+        place
     }
 
     pub(super) fn finish(self) -> Vec<TagCount> {
         self.counts
     }
+}
+
+fn sorted(classes: &str) -> String {
+    if !classes.bytes().any(|byte| byte.is_ascii_whitespace()) {
+        return classes.to_owned();
+    }
+    let mut set: Vec<&str> = classes.split_ascii_whitespace().collect();
+    set.sort_unstable();
+    set.dedup();
+    set.join(" ")
 }
