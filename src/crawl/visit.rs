@@ -22,6 +22,9 @@ use crate::ingest::{Document, Meta};
 use crate::text::Analyzer;
 use crate::text::shingles::Sketch;
 
+/// A smaller body is parsed on the networking thread if that has nothing else to do: waking another costs more.
+const QUICK_READ: usize = 256 << 10;
+
 /// What a visit brought back.
 pub(super) struct Visit {
     pub answer: Result<(Response, Content), Failure>,
@@ -57,6 +60,8 @@ enum Media {
     Html,
     Text,
     Unlabelled,
+    /// XML or gzip: no page, but as a seed it may be a sitemap.
+    Data,
     Other,
 }
 
@@ -90,8 +95,8 @@ impl Visitor {
         })
     }
 
-    /// `stored` makes the request conditional.
-    pub(super) async fn visit(self: Arc<Self>, url: Url, role: Role, stored: Meta) -> Visit {
+    /// `stored` makes the request conditional. `alone` says that no other visit is under way.
+    pub(super) async fn visit(self: Arc<Self>, url: Url, role: Role, stored: Meta, alone: bool) -> Visit {
         let conditions =
             [(header::IF_NONE_MATCH, stored.etag), (header::IF_MODIFIED_SINCE, stored.last_modified)];
         let conditions =
@@ -102,10 +107,14 @@ impl Visitor {
         let ended = Instant::now();
         let answer = match response {
             Ok(mut response) if response.status.is_success() => {
-                let reading = tokio::task::spawn_blocking(move || {
+                let is_quick = alone && response.body.len() < QUICK_READ;
+                let read = move || {
                     let content = self.read(&url, role, &mut response);
                     (response, content)
-                });
+                };
+                // As a task of its own in either case, so that even a parser's panic costs this URL only.
+                let reading =
+                    if is_quick { tokio::spawn(async { read() }) } else { tokio::task::spawn_blocking(read) };
                 reading.await.map_err(|_| Failure::new(Cause::BadAnswer, "its body could not be parsed"))
             }
             other => other.map(|response| (response, Content::None)),
@@ -114,25 +123,27 @@ impl Visitor {
     }
 
     fn appetite(&self, role: Role, status: StatusCode, headers: &HeaderMap) -> Appetite {
-        match role {
+        match (role, media(headers).0) {
             _ if !status.is_success() => Appetite::Nothing,
-            Role::Robots => Appetite::Start(robots::MAX_BYTES),
-            Role::Sitemap => Appetite::Whole(sitemap::MAX_BYTES),
-            Role::Seed | Role::Page | Role::Refresh if media(headers).0 != Media::Other => {
-                Appetite::Whole(self.max_size)
-            }
-            _ => Appetite::Nothing,
+            (Role::Robots, _) => Appetite::Start(robots::MAX_BYTES),
+            (Role::Sitemap, _) | (Role::Seed, Media::Data) => Appetite::Whole(sitemap::MAX_BYTES),
+            (Role::Check, _) | (_, Media::Data | Media::Other) => Appetite::Nothing,
+            (Role::Seed | Role::Page | Role::Refresh, _) => Appetite::Whole(self.max_size),
         }
     }
 
     fn read(&self, url: &Url, role: Role, response: &mut Response) -> Content {
         let (media, label) = media(&response.headers);
+        let foreign = || Content::Foreign(format!("its type, {label}, is not HTML or text"));
         match role {
             Role::Check => Content::None,
             Role::Robots => Content::Robots(Robots::parse(&response.body, &self.agent)),
             Role::Sitemap if response.truncated => Content::Faulty(sitemap::too_large()),
             Role::Sitemap => Sitemap::parse(&response.body).map_or_else(Content::Faulty, Content::Sitemap),
-            _ if media == Media::Other => Content::Foreign(format!("its type, {label}, is not HTML or text")),
+            Role::Seed if media == Media::Data => {
+                Sitemap::parse(&response.body).map_or_else(|_| foreign(), Content::Sitemap)
+            }
+            _ if matches!(media, Media::Data | Media::Other) => foreign(),
             _ if response.truncated => {
                 Content::Faulty(format!("it is over max_size ({} bytes)", self.max_size))
             }
@@ -182,6 +193,7 @@ fn media(headers: &HeaderMap) -> (Media, String) {
     let media = match label.as_str() {
         "text/html" | "application/xhtml+xml" => Media::Html,
         "text/plain" | "text/markdown" => Media::Text,
+        "text/xml" | "application/xml" | "application/gzip" | "application/x-gzip" => Media::Data,
         label if !label.contains('/') => Media::Unlabelled,
         _ => Media::Other,
     };

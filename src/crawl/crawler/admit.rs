@@ -110,6 +110,9 @@ impl Crawler<'_> {
         let options = &self.plan.options;
         let verdict = match lead.role {
             Role::Seed => return Ok(Role::Seed),
+            Role::Sitemap if !options.sitemaps => {
+                Err(Rejection::Outside("it is a sitemap, and sitemaps=false"))
+            }
             Role::Sitemap => self.scope.judge_host(lead.url),
             _ => self.scope.judge(lead.url),
         };

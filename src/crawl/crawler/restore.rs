@@ -21,12 +21,16 @@ pub(super) struct Occasion {
     pub retry: bool,
     /// It was also given seeds, so deleted documents come back.
     pub refill: bool,
+    /// And nothing was left waiting, so sitemaps may be the only way to new pages.
+    pub remap: bool,
 }
 
 impl Crawler<'_> {
     pub(super) fn restore(&mut self, seeds: Option<Seeds>, occasion: Occasion) -> Result<()> {
         let occasion = Occasion { refill: occasion.retry && seeds.is_some(), ..occasion };
         self.recall(occasion)?;
+        let occasion = Occasion { remap: occasion.refill && self.seen.queued() == 0, ..occasion };
+        self.seen.suspend();
         if let Some(mut seeds) = seeds {
             while let Some(seed) = seeds.pop()? {
                 self.monitor.proceed()?;
@@ -73,7 +77,6 @@ impl Crawler<'_> {
                 _ => {}
             }
         }
-        self.seen.suspend();
         Ok(())
     }
 
@@ -121,6 +124,12 @@ impl Crawler<'_> {
                 (State::Filtered(Filter::Scope | Filter::Depth), Event::Filtered { .. }) => {
                     self.admit_if_wanted(lead)?;
                 }
+                (state, Event::Queued { role: role @ Role::Sitemap, hops, .. })
+                    if state == State::Spent && occasion.remap
+                        || state == State::Setback && occasion.retry =>
+                {
+                    self.admit_if_wanted(Lead { role, hops, ..lead })?;
+                }
                 (State::Checked, Event::Checked { .. }) if self.scope.judge(&url).is_ok() => {
                     self.admit_if_wanted(lead)?;
                 }
@@ -141,7 +150,6 @@ impl Crawler<'_> {
         let is_our_seed = self.scope.is_rooted_at(lead.url) || lead.hops > 0;
         let lead = match lead.role {
             Role::Seed if !(occasion.same_seeds && is_our_seed) => Lead { role: Role::Page, ..lead },
-            Role::Sitemap if !self.plan.options.sitemaps => return Ok(()),
             _ => lead,
         };
         let Ok(role) = self.screen(lead) else { return Ok(()) };

@@ -33,6 +33,9 @@ impl Crawler<'_> {
         let answer = visit.answer.as_ref().map(|(response, _)| response);
         let sequel = self.manners.after(job, answer, ended, visit.took);
         let retries = matches!(sequel, Sequel::Retry);
+        // A parked host's jobs are set aside at once, however long it has asked to rest.
+        let until =
+            if matches!(sequel, Sequel::Park(_)) { ended } else { self.manners.not_before(job.host()) };
 
         match (sequel, visit.answer) {
             (Sequel::Settle, Ok((response, content))) => self.accept(job, &response, content, ended)?,
@@ -50,7 +53,6 @@ impl Crawler<'_> {
                 }
             }
         }
-        let until = self.manners.not_before(job.host());
         if retries {
             job.attempts += 1;
             self.frontier.delay(lease, until);
@@ -116,8 +118,7 @@ impl Crawler<'_> {
             Content::Page(reading) => return self.accept_page(job, status, *reading),
             Content::Sitemap(sitemap) => self.accept_sitemap(job, status, &sitemap)?,
             Content::Foreign(reason) if job.role != Role::Refresh => Event::Skipped { status, reason },
-            // As a page, a sitemap would only be skipped: robots.txt brings it up again.
-            Content::Foreign(reason) | Content::Faulty(reason) => failure(reason, job.role == Role::Sitemap),
+            Content::Foreign(reason) | Content::Faulty(reason) => failure(reason, false),
             _ if response.status.is_success() => Event::Checked { status },
             _ if response.status == StatusCode::NOT_MODIFIED && job.role == Role::Refresh => return Ok(None),
             _ if response.is_redirect() => match self.redirect_target(job, response) {

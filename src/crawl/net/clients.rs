@@ -1,16 +1,15 @@
 //! One HTTP client for each host, so that a host never has two connections, even idle ones.
 
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use indexmap::IndexMap;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::{Client, Proxy};
-use rustls::{ClientConfig, ConfigBuilder, RootCertStore, WantsVerifier};
-use rustls_platform_verifier::BuilderVerifierExt;
 
 use super::address::{AddressGuard, Forbidden, is_loopback};
 use super::failure::{Cause, Failure};
+use super::tls::Tls;
 use crate::crawl::job::UrlParts;
 use crate::crawl::options::{Connection, parse_proxy};
 use crate::crawl::zoo;
@@ -21,8 +20,7 @@ pub(super) struct Clients {
     proxy: Option<Proxy>,
     /// Talking to the proxy itself takes TLS.
     secure_proxy: bool,
-    /// The system's certificates are read at the first need: a crawl of plain http has none.
-    tls: OnceLock<Result<ClientConfig, rustls::Error>>,
+    tls: Tls,
     /// By host, the latest used last: its origin and client. Dropping a client closes its connection.
     open: Mutex<IndexMap<String, (String, Client)>>,
     capacity: usize,
@@ -37,7 +35,7 @@ impl Clients {
             connection.proxy.clone().into_iter().chain(variables).any(|url| url.starts_with("https:"));
         let proxy =
             proxy.map(Proxy::all).transpose().map_err(|cause| Error::input(format!("proxy=: {cause}")))?;
-        Ok(Self { guard, proxy, secure_proxy, tls: OnceLock::new(), open: Mutex::default(), capacity })
+        Ok(Self { guard, proxy, secure_proxy, tls: Tls::default(), open: Mutex::default(), capacity })
     }
 
     pub(super) fn for_origin(&self, url: UrlParts<'_>) -> Result<Client, Failure> {
@@ -66,7 +64,7 @@ impl Clients {
             let address = zoo::address().map_err(|cause| Failure::new(Cause::Unreachable, cause))?;
             return Ok(builder
                 .no_proxy()
-                .tls_backend_preconfigured(no_tls())
+                .tls_backend_preconfigured(Tls::distrusting()?)
                 .resolve(zoo::HOST, address)
                 .build()?);
         }
@@ -80,25 +78,10 @@ impl Clients {
         };
         let is_direct = self.proxy.is_none() && is_loopback(url.host);
         let needs_tls = url.origin.starts_with("https:") || self.secure_proxy && !is_direct;
-        Ok(builder.tls_backend_preconfigured(if needs_tls { self.tls()? } else { no_tls() }).build()?)
+        Ok(builder
+            .tls_backend_preconfigured(if needs_tls { self.tls.verifying()? } else { Tls::distrusting()? })
+            .build()?)
     }
-
-    fn tls(&self) -> Result<ClientConfig, Failure> {
-        let load = || Ok(tls_builder().with_platform_verifier()?.with_no_client_auth());
-        self.tls.get_or_init(load).clone().map_err(|cause| {
-            let advice = "install ca-certificates, or set SSL_CERT_FILE";
-            Failure::new(Cause::Hopeless, format!("no certificate can be verified ({cause}); {advice}"))
-        })
-    }
-}
-
-fn tls_builder() -> ConfigBuilder<ClientConfig, WantsVerifier> {
-    ClientConfig::builder_with_protocol_versions(rustls::DEFAULT_VERSIONS)
-}
-
-/// Trusts nobody, and so costs nothing to set up.
-fn no_tls() -> ClientConfig {
-    tls_builder().with_root_certificates(RootCertStore::empty()).with_no_client_auth()
 }
 
 /// Checks the very addresses that are then connected to, so a name cannot change its answer in between.

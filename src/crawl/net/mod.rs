@@ -3,6 +3,7 @@
 mod address;
 mod clients;
 mod failure;
+mod tls;
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};

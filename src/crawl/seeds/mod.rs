@@ -1,0 +1,126 @@
+//! The URLs that a crawl starts from: arguments, and files as people save them.
+
+mod line;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use url::Url;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::frontier::{Spill, SpillQueue, spill_error};
+use super::options::Reach;
+use super::scope::Scope;
+use crate::error::{Error, Result};
+use crate::ingest::textfile;
+use crate::monitor::Monitor;
+pub(crate) use line::seed_url;
+use line::{LineReader, has_scheme};
+
+/// How many of a file's bad lines are reported one by one.
+const MAX_COMPLAINTS: usize = 10;
+
+/// A list of seeds. It may be far larger than memory.
+pub(crate) struct Seeds {
+    reach: Reach,
+    urls: SpillQueue,
+    spill: Spill,
+    pub(super) roots: BTreeSet<String>,
+    /// Tells whether two crawls have the same seeds.
+    pub(super) digest: u64,
+}
+
+impl Seeds {
+    pub(crate) fn new(reach: Reach) -> Self {
+        Self {
+            reach,
+            urls: SpillQueue::default(),
+            spill: Spill::default(),
+            roots: BTreeSet::new(),
+            digest: 0,
+        }
+    }
+
+    /// Adds a URL, a sample, or the seeds in a file.
+    pub(crate) fn add_argument(&mut self, argument: &str, monitor: &dyn Monitor) -> Result<()> {
+        let path = Path::new(argument);
+        if path.is_dir() && !argument.contains("://") {
+            return Err(Error::input(format!("{argument} is a folder, not a URL or a file of seeds"))
+                .with_help(format!(
+                    "`load {argument}` indexes its files; for a host of that name, add https://"
+                )));
+        }
+        if path.exists() {
+            return self.add_file(path, monitor);
+        }
+        match seed_url(argument) {
+            Ok(url) => self.add(&url),
+            Err(error) if has_scheme(argument) => Err(error),
+            Err(_) => Err(Error::input(format!("there is no seeds file {argument}")).with_help(
+                "write one, with a URL on each line; or give a URL, as in `crawl https://example.org/`; \
+                 or try `crawl sample:zoo`",
+            )),
+        }
+    }
+
+    /// Adds a list whose items are read as a file's lines are.
+    pub(crate) fn add_list(&mut self, items: Vec<String>, monitor: &dyn Monitor) -> Result<()> {
+        self.add_lines("the piped seeds, item", items.into_iter().map(Ok), monitor).map(drop)
+    }
+
+    pub(super) fn add(&mut self, url: &Url) -> Result<()> {
+        self.roots.insert(Scope::root_of(url.as_str(), self.reach));
+        self.digest = xxh3_64_with_seed(url.as_str().as_bytes(), self.digest);
+        self.urls.push(url.as_str().as_bytes(), &mut self.spill).map_err(spill_error)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.roots.is_empty()
+    }
+
+    pub(super) fn pop(&mut self) -> Result<Option<String>> {
+        let url = self.urls.pop(&mut self.spill).map_err(spill_error)?;
+        Ok(url.map(|url| String::from_utf8_lossy(url).into_owned()))
+    }
+
+    fn add_file(&mut self, path: &Path, monitor: &dyn Monitor) -> Result<()> {
+        let mut reader = textfile::open(path)?;
+        let lines = std::iter::from_fn(|| {
+            reader.next_line().map_err(|cause| Error::io("read", path, &cause)).transpose()
+        });
+        if self.add_lines(&format!("{}, line", path.display()), lines, monitor)? == 0 {
+            return Err(Error::input(format!("{} holds no seeds", path.display()))
+                .with_help("a seeds file has a URL on each line; to index the file itself, use `load`"));
+        }
+        Ok(())
+    }
+
+    /// Reports each line that is no URL by `place` and its number, and counts the seeds in the others.
+    fn add_lines(
+        &mut self,
+        place: &str,
+        lines: impl Iterator<Item = Result<String>>,
+        monitor: &dyn Monitor,
+    ) -> Result<usize> {
+        let (mut reader, mut found, mut bad) = (LineReader::default(), 0, 0);
+        for (number, line) in (1_u64..).zip(lines) {
+            monitor.proceed()?;
+            match reader.seeds_in(&line?) {
+                Ok(urls) => {
+                    found += urls.len();
+                    urls.iter().try_for_each(|url| self.add(url))?;
+                }
+                Err(error) => {
+                    bad += 1;
+                    if bad <= MAX_COMPLAINTS {
+                        monitor.warn(&format!("{place} {number}: {}; skipped", error.message()));
+                    }
+                }
+            }
+        }
+        if bad > MAX_COMPLAINTS {
+            monitor.warn(&format!("{} more are not URLs either", bad - MAX_COMPLAINTS));
+        }
+        Ok(found)
+    }
+}

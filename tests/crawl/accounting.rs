@@ -1,0 +1,80 @@
+//! `links`, `fetches` and `frontier`, and the errors of a crawl that found nothing.
+
+use serde_json::json;
+
+use super::crawl;
+use super::server::{Server, html, status, text, typed};
+use crate::common::Sandbox;
+
+#[test]
+fn links_know_of_missing_pages_and_fragments() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/" => request.page(["/a#here", "/a#nowhere", "/a#top", "#lost", "/gone", "/paper.pdf"]),
+        "/a" => html("<h2 id=here>Here</h2><a href=#here>up</a>"),
+        "/paper.pdf" => typed("application/pdf", "%PDF-"),
+        _ => status(404),
+    });
+    let crawled = crawl(&server, "/");
+    assert_eq!(crawled.strings("links | get to"), ["/a", "/a", "/a", "/", "/gone", "/paper.pdf"]);
+    assert_eq!(crawled.sandbox.json("links | get ok"), json!([true, false, true, false, false, true]));
+    assert_eq!(crawled.sandbox.json("links | get status"), json!([200, 200, 200, 200, 404, 200]));
+    let reasons = crawled.strings("links | where ok == false | get reason");
+    assert_eq!(reasons, ["the page has no #nowhere", "the page has no #lost", "HTTP 404 Not Found"]);
+}
+
+#[test]
+fn links_are_checked_in_a_loaded_folder() {
+    let sandbox = Sandbox::new();
+    let targets = ["b.html#x", "b.html#y", "c.html", "logo.png", "https://elsewhere.test/"];
+    sandbox.write("site/a.html", targets.map(|to| format!("<a href='{to}'>link</a>")).concat());
+    sandbox.write("site/b.html", "<p id=x>b");
+    sandbox.write("site/logo.png", b"\x89PNG\r\n\x1a\n\0\0\0\0\0\0");
+    assert_eq!(sandbox.json("load site; links | get ok"), json!([true, false, false, true, null]));
+}
+
+#[test]
+fn the_tables_have_their_columns() {
+    let sandbox = Sandbox::new();
+    sandbox.script("crawl sample:zoo limit=3").ok();
+    let tables = [
+        ("fetches", "url outcome status reason host depth time"),
+        ("links", "from to anchor status ok reason"),
+        ("frontier", "url host depth priority reason"),
+    ];
+    for (command, columns) in tables {
+        assert_eq!(sandbox.script(command).ok().lines().next().unwrap().replace('\t', " "), columns);
+    }
+    let time: jiff::Timestamp = sandbox.json("fetches | first | get time").as_str().unwrap().parse().unwrap();
+    assert!(jiff::Timestamp::now().duration_since(time).as_hours() == 0);
+}
+
+#[test]
+fn a_crawl_that_leaves_the_index_empty_names_the_cause() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/robots.txt" => text("User-agent: *\nDisallow: /barred"),
+        "/shy" => request.leaf().with("X-Robots-Tag", "noindex"),
+        "/film" => typed("video/mp4", "x"),
+        "/moved" => super::server::redirect("/gone"),
+        _ => status(404),
+    });
+    for (path, cause) in
+        [("/barred", "Disallow: /barred"), ("/shy", "noindex"), ("/film", "video/mp4"), ("/moved", "404")]
+    {
+        let sandbox = Sandbox::new();
+        for _ in 0..2 {
+            let error = sandbox.script(&format!("crawl {}", server.url(path))).error();
+            assert!(error.contains("indexed nothing") && error.contains(cause), "{error}");
+        }
+    }
+}
+
+#[test]
+fn the_urls_file_is_a_seeds_file() {
+    let sandbox = Sandbox::new();
+    let ids = sandbox.ids("crawl sample:zoo limit=12; docs");
+    assert_eq!(
+        std::fs::read_to_string(sandbox.path().join("idx/urls.txt")).unwrap().lines().collect::<Vec<_>>(),
+        ids
+    );
+    assert_eq!(sandbox.ids("open copy; crawl idx/urls.txt depth=0; docs"), ids);
+}

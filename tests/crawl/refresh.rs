@@ -1,0 +1,75 @@
+//! `refresh`.
+
+use serde_json::json;
+
+use super::crawl;
+use super::server::{Server, html, redirect, status};
+use crate::common::Sandbox;
+
+#[test]
+fn each_answer_has_its_effect_on_the_stored_page() {
+    const DATE: &str = "Wed, 01 Jan 2020 00:00:00 GMT";
+    const PATHS: [&str; 11] = [
+        "/tagged", "/dated", "/plain", "/edited", "/404", "/410", "/500", "/slow", "/moved", "/login",
+        "/hidden",
+    ];
+    let server = Server::start(|request| match (request.target.as_str(), request.repeats) {
+        ("/", _) => request.page(PATHS),
+        ("/tagged", _) if request.header("if-none-match") == Some("\"v1\"") => status(304),
+        ("/dated", _) if request.header("if-modified-since") == Some(DATE) => status(304),
+        ("/tagged", repeats) => html(format!("tagged {repeats}")).with("ETag", "\"v1\""),
+        ("/dated", repeats) => html(format!("dated {repeats}")).with("Last-Modified", DATE),
+        ("/edited", 0) => html("walrus"),
+        ("/edited", _) => html("narwhal <a href=/new>new</a>"),
+        ("/404" | "/410" | "/500", 1) => status(request.target[1..].parse().unwrap()),
+        ("/slow", 1) => super::server::raw(|_| Ok(std::thread::sleep(std::time::Duration::from_secs(20)))),
+        ("/moved", 1) => redirect("/there"),
+        ("/login", 1) => status(302).with("Location", "/"),
+        ("/hidden", 1) => request.leaf().with("X-Robots-Tag", "noindex"),
+        _ => request.leaf(),
+    });
+    let mut crawled = crawl(&server, "/");
+    assert_eq!(
+        crawled.sandbox.json("let report = refresh timeout=1500ms; $report"),
+        json!({"fetched": 12, "unchanged": 4, "replaced": 1, "deleted": 4, "failed": 5, "blocked": 0, "queued": 1})
+    );
+    assert_eq!(
+        crawled.paths(),
+        ["/", "/500", "/dated", "/edited", "/login", "/plain", "/slow", "/tagged", "/there"]
+    );
+    assert_eq!(crawled.strings("find narwhal NOT walrus | get id"), ["/edited"]);
+    assert_eq!(crawled.sandbox.json("links | where ok == false | get status"), json!([404, 410]));
+    crawled.run("crawl");
+    crawled.assert_outcome("/new", "indexed", "");
+}
+
+#[test]
+fn the_copy_of_a_page_that_changed_becomes_a_page() {
+    let server = Server::start(|request| match (request.target.as_str(), request.repeats) {
+        ("/", _) => request.page(["/a", "/b"]),
+        ("/a", 1) => html("new words"),
+        _ => html("old words"),
+    });
+    let crawled = crawl(&server, "/; refresh");
+    assert_eq!(crawled.strings("find old | get id"), ["/b"]);
+}
+
+#[test]
+fn each_site_is_refreshed_with_the_options_of_its_own_crawl() {
+    let site = || {
+        Server::start(|request| {
+            html(format!("<nav>menu</nav>{:?} {}", request.header("host"), request.repeats))
+        })
+    };
+    let (first, second) = (site(), site());
+    let mut crawled = crawl(&first, &format!("/ ignore=nav; crawl {}", second.url("/")));
+    crawled.run("load sample:shakespeare");
+    assert_eq!(crawled.sandbox.json("refresh | get replaced"), 2);
+    assert_eq!(crawled.sandbox.ids("find menu"), [second.url("/")]);
+    assert_eq!(crawled.sandbox.json("find menu | refresh | get fetched"), 1);
+}
+
+#[test]
+fn an_index_that_was_only_loaded_has_nothing_to_refresh() {
+    assert!(Sandbox::new().script("load sample:shakespeare; refresh").error().contains("nothing to refresh"));
+}
