@@ -70,7 +70,16 @@ def take_pages_served(folder: Path) -> set[str]:
 
 def beside_wget2() -> None:
     folder = work("crawl")
-    wget2 = [program("wget2", "wget2"), "-q", "--no-proxy", "-r", "-l", "0", "--max-threads=1", "--delete-after"]
+    wget2: list[str | Path] = [
+        program("wget2", "wget2"),
+        "-q",
+        "--no-proxy",
+        "-r",
+        "-l",
+        "0",
+        "--max-threads=1",
+        "--delete-after",
+    ]
     index = folder / "index"
     pairs: list[tuple[Run, Run]] = []
     with nginx(need(JDK_SITE, "openjdk-17-doc"), folder) as site:
@@ -100,7 +109,9 @@ def large_frontier() -> None:
     site.mkdir()
     hubs = range(FRONTIER // LINKS_PER_PAGE)
     for hub in hubs:
-        links = (f"/catalogue/section-{hub}/a-product-with-a-name-{item}.html" for item in range(LINKS_PER_PAGE))
+        links = (
+            f"/catalogue/section-{hub}/a-product-with-a-name-{item}.html" for item in range(LINKS_PER_PAGE)
+        )
         body = "".join(f'<a href="{link}"></a>' for link in links)
         (site / f"{hub}.html").write_text(f'<meta name="robots" content="noindex">{body}')
     for name in ["last", "next"]:
@@ -109,7 +120,10 @@ def large_frontier() -> None:
     rows: list[list[object]] = []
     with nginx(site, folder) as url:
         seeds.write_text("".join(f"{url}/{name}.html\n" for name in [*hubs, "last", "next"]))
-        for name, statement in [("building it", f'crawl "{seeds}" limit 1 priority depth'), ("resuming", "crawl")]:
+        for name, statement in [
+            ("building it", f'crawl "{seeds}" limit 1 priority depth'),
+            ("resuming", "crawl"),
+        ]:
             run = script(index, f"{statement} | get queued")
             if int(run.stdout) < FRONTIER:
                 sys.exit(f"only {run.stdout.strip()} URLs were queued")

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::crawl;
-use super::server::{Server, html, status, text, typed};
+use super::server::{Server, html, redirect, status, text, typed};
 use crate::common::Sandbox;
 
 #[test]
@@ -54,7 +54,7 @@ fn a_crawl_that_leaves_the_index_empty_names_the_cause() {
         "/robots.txt" => text("User-agent: *\nDisallow: /barred"),
         "/shy" => request.leaf().with("X-Robots-Tag", "noindex"),
         "/film" => typed("video/mp4", "x"),
-        "/moved" => super::server::redirect("/gone"),
+        "/moved" => redirect("/gone"),
         _ => status(404),
     });
     for (path, cause) in

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::sleep;
 use std::time::Duration;
 
-use super::server::{Reply, Request, Server, gzip, html, raw, status, typed};
+use super::server::{Reply, Request, Server, gzip, html, raw, silence, status, typed};
 use super::{Crawled, crawl};
 
 /// A site whose home page links to `/bad` and then to `/good`.
@@ -52,7 +52,7 @@ fn a_dripping_body_is_ended_by_the_deadline() {
 
 #[test]
 fn silence_is_ended_by_the_deadline() {
-    let server = with_bad_page(|_| raw(|_| Ok(sleep(Duration::from_secs(20)))));
+    let server = with_bad_page(|_| silence());
     assert_only_the_bad_page_is_lost(&crawl(&server, "/ timeout=1500ms"), "failed", "no answer");
 }
 

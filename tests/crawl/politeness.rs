@@ -129,6 +129,17 @@ fn a_date_in_retry_after_is_read_by_the_servers_clock() {
 }
 
 #[test]
+fn with_no_retry_after_the_rest_grows() {
+    let server = Server::start(|request| match (request.target.as_str(), request.repeats) {
+        ("/", 0 | 1) => status(503),
+        _ => request.leaf(),
+    });
+    assert_eq!(crawl(&server, "/").paths(), ["/"]);
+    let gaps = server.gaps();
+    assert!(gaps[1] >= millis(500) && gaps[2] >= millis(1000), "{gaps:?}");
+}
+
+#[test]
 fn retries_are_bounded() {
     let server = Server::start(|request| match request.target.as_str() {
         "/never" => status(503).with("Retry-After", 0),

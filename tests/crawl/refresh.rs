@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::crawl;
-use super::server::{Server, html, redirect, status};
+use super::server::{Server, html, redirect, silence, status};
 use crate::common::Sandbox;
 
 #[test]
@@ -22,7 +22,7 @@ fn each_answer_has_its_effect_on_the_stored_page() {
         ("/edited", 0) => html("walrus"),
         ("/edited", _) => html("narwhal <a href=/new>new</a>"),
         ("/404" | "/410" | "/500", 1) => status(request.target[1..].parse().unwrap()),
-        ("/slow", 1) => super::server::raw(|_| Ok(std::thread::sleep(std::time::Duration::from_secs(20)))),
+        ("/slow", 1) => silence(),
         ("/moved", 1) => redirect("/there"),
         ("/login", 1) => status(302).with("Location", "/"),
         ("/hidden", 1) => request.leaf().with("X-Robots-Tag", "noindex"),

@@ -96,6 +96,14 @@ pub fn raw(script: impl FnOnce(&mut dyn Write) -> io::Result<()> + Send + 'stati
     Reply::Raw(Box::new(script))
 }
 
+/// No answer, for longer than a test waits.
+pub fn silence() -> Reply {
+    raw(|_| {
+        thread::sleep(Duration::from_secs(20));
+        Ok(())
+    })
+}
+
 pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();

@@ -71,7 +71,8 @@ struct Crawler<'a> {
 
     runtime: Runtime,
     visitor: Arc<Visitor>,
-    visits: (Sender<(Lease, Visit)>, Receiver<(Lease, Visit)>),
+    home: Sender<(Lease, Visit)>,
+    arrivals: Receiver<(Lease, Visit)>,
     /// The hosts being visited, oldest first, and whether each visit may give a document.
     flights: Vec<(String, bool)>,
 
@@ -135,7 +136,7 @@ impl Crawler<'_> {
             self.store_documents()?;
             let patience =
                 resting.map_or(TICK, |(_, rest)| (now + rest).saturating_sub(self.now()).min(TICK));
-            if let Ok((lease, visit)) = self.visits.1.recv_timeout(patience) {
+            if let Ok((lease, visit)) = self.arrivals.recv_timeout(patience) {
                 self.settle(lease, visit)?;
             }
         }
@@ -239,4 +240,45 @@ impl Crawler<'_> {
 
 fn unix_millis() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+    use crate::crawl::probe::Scratch;
+    use crate::crawl::{Options, Seeds};
+    use crate::text::{Analyzer, Settings};
+
+    /// Stops the crawl at the first display that names a rest after a page.
+    #[derive(Default)]
+    struct Watcher(Mutex<Option<String>>);
+
+    impl Monitor for Watcher {
+        fn progress(&self, Progress { done, total, detail, .. }: Progress<'_>) {
+            if done > 0 && detail.contains(" s for ") {
+                *self.0.lock().unwrap() = Some(format!("{done} of {total:?}: {detail}"));
+            }
+        }
+
+        fn interrupted(&self) -> bool {
+            self.0.lock().unwrap().is_some()
+        }
+    }
+
+    #[test]
+    fn the_display_gives_pages_rate_queue_and_the_host_that_is_waited_for() {
+        let options = Options { delay: Some(Duration::from_millis(300)), ..Options::default() };
+        let (watcher, mut seeds) = (Watcher::default(), Seeds::new(options.scope));
+        seeds.add_argument("sample:zoo", &watcher).unwrap();
+        let analyzer = Analyzer::new(Settings::default());
+        let report = crawl(Some(seeds), options, &analyzer, &mut Scratch::default(), &watcher).unwrap();
+
+        let shown = watcher.0.into_inner().unwrap().unwrap();
+        let Report { indexed, queued, .. } = report;
+        let expected =
+            format!(r"^{indexed} of Some\(1000\): [\d.]+/s, {queued} queued, waiting 0.\d+ s for zoo.test$");
+        assert!(regex::Regex::new(&expected).unwrap().is_match(&shown), "{shown}");
+    }
 }

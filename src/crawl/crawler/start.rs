@@ -115,6 +115,7 @@ impl<'a> Crawler<'a> {
         for (host, until) in &checkpoint.rests {
             manners.resume_rest(host.clone(), Duration::from_millis(until.saturating_sub(unix_millis())));
         }
+        let (home, arrivals) = mpsc::channel();
         Ok(Self {
             scope: Scope::new(options, plan.roots.iter().chain(&plan.landings))?,
             frontier: Frontier::new(prioritizer.draw(), hosts.max(MIN_HOSTS)),
@@ -125,7 +126,8 @@ impl<'a> Crawler<'a> {
             loose_ends: Default::default(),
             visitor: Arc::new(Visitor::new(fetcher, options, analyzer)?),
             runtime: Runtime::start()?,
-            visits: mpsc::channel(),
+            home,
+            arrivals,
             flights: Vec::new(),
             journal: Journal::default(),
             unstored: Vec::new(),

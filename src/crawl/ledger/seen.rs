@@ -1,4 +1,4 @@
-//! The "URL seen" test, in 14 bytes a URL.
+//! The "URL seen" test, with 14 bytes stored for each.
 
 use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;

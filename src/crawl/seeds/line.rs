@@ -7,11 +7,11 @@ use crate::crawl::{net, zoo};
 use crate::error::{Error, Result};
 use crate::ingest::address;
 
-/// Endings that make a lone name a file that is missing, and not a host. A few are domains too.
-const FILE_ENDINGS: &[&str] = &[
-    "txt", "text", "csv", "tsv", "lst", "list", "urls", "seeds", "gz", "zip", "md", "json", "jsonl", "xml",
-    "html", "htm", "xls", "xlsx", "pdf", "doc", "docx", "wiq", "warc", "dat", "log",
-];
+/// Top-level domains that are far more often the ending of a file, which is then missing.
+const FILE_ENDINGS: &[&str] = &["md", "zip", "data", "new", "py", "sh"];
+
+/// Endings of hosts that the Public Suffix List does not know.
+const PRIVATE_ENDINGS: &[&str] = &["test", "example", "local", "internal", "lan"];
 
 const SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
 const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('<', '>')];
@@ -41,29 +41,26 @@ pub(super) fn has_scheme(text: &str) -> bool {
         || scheme.eq_ignore_ascii_case("sample") && rest.starts_with(':')
 }
 
-/// Public names are asked over https. Addresses, ports and local names rarely have a certificate.
+/// A host with no scheme is asked over http, which a site that has https redirects.
 fn bare_host(text: &str) -> Option<Url> {
     let authority = text.split(['/', '?', '#']).next()?;
     if authority.is_empty() || authority.starts_with('.') || authority.contains(['@', '\\', ' ']) {
         return None;
     }
-    let url = address::parse(&format!("http://{text}")).ok()?;
-    let UrlParts { host, .. } = UrlParts::of(url.as_str());
-    let Some(name) = url.domain() else {
+    let scheme = if authority.ends_with(":443") { "https" } else { "http" };
+    let url = address::parse(&format!("{scheme}://{text}")).ok()?;
+    let host = url.host_str()?;
+    let is_host = match url.domain().map(|name| name.trim_end_matches('.').rsplit_once('.')) {
         // The URL standard would read `42` or `3.14` as an address, too.
-        return (authority.starts_with(host) || host.starts_with('[')).then_some(url);
-    };
-    let has_port = authority.contains(':');
-    let ending = name.trim_end_matches('.').rsplit_once('.').map(|(_, ending)| ending);
-    let is_public = psl::suffix(name.as_bytes()).is_some_and(|suffix| suffix.is_known());
-    match ending {
-        Some(ending) if FILE_ENDINGS.contains(&ending) => None,
-        Some(_) if is_public && (!has_port || authority.ends_with(":443")) => {
-            address::parse(&format!("https://{text}")).ok()
+        None => authority.starts_with(host) || host.starts_with('['),
+        Some(_) if url.port().is_some() || authority.ends_with(":80") || net::is_loopback(host) => true,
+        Some(None) => false,
+        Some(Some((_, ending))) => {
+            let is_public = psl::suffix(host.as_bytes()).is_some_and(|suffix| suffix.is_known());
+            is_public && !FILE_ENDINGS.contains(&ending) || PRIVATE_ENDINGS.contains(&ending)
         }
-        Some("test" | "example" | "local" | "internal" | "lan") => Some(url),
-        _ => (has_port || net::is_loopback(host)).then_some(url),
-    }
+    };
+    is_host.then_some(url)
 }
 
 /// Reads the lines of one file, which may be a spreadsheet's.
@@ -158,8 +155,9 @@ mod tests {
     fn lines_as_people_write_them() {
         let cases = [
             ("  HTTP://A.test/x#top  # the start", "http://a.test/x"),
-            ("example.org", "https://example.org/"),
-            ("www.example.org/docs/ # ours", "https://www.example.org/docs/"),
+            ("example.org", "http://example.org/"),
+            ("www.example.org/docs/ # ours", "http://www.example.org/docs/"),
+            ("example.org:443", "https://example.org/"),
             ("localhost:8000", "http://localhost:8000/"),
             ("127.0.0.1:81/a", "http://127.0.0.1:81/a"),
             ("Sample:Zoo", "http://zoo.test/"),
@@ -170,7 +168,7 @@ mod tests {
             ("http://a.test:81,home", "http://a.test:81/"),
             ("http://a.test/a.html;home", "http://a.test/a.html"),
             ("3\tJones, Inc.\thttp://a.test/\t3.14", "http://a.test/"),
-            ("7;example.org;big", "https://example.org/"),
+            ("7;example.org;big", "http://example.org/"),
             ("1. http://a.test/a,http://b.test/", "http://a.test/a http://b.test/"),
             ("# http://a.test/", ""),
             (",,", ""),
@@ -189,6 +187,10 @@ mod tests {
             "Seeds for example.org",
             "seeds.txt",
             "notes.md",
+            "urls.csv",
+            "seeds.txt.gz",
+            "Note:",
+            "seeds.list",
             "42",
             "3.14",
             "me@example.org",
