@@ -1,7 +1,7 @@
 //! The names that a page goes by: the text of other pages' links to it, its file's name, and the names
 //! of the places in it that a `#fragment` can point at. They are indexed on the side.
 
-use foldhash::HashMap;
+use indexmap::IndexMap;
 use percent_encoding::percent_decode_str;
 
 use crate::error::Result;
@@ -20,7 +20,7 @@ pub(crate) struct Labels(Vec<String>);
 impl Labels {
     /// The names that pages give themselves.
     pub fn of_pages(snapshot: &Snapshot) -> Result<Self> {
-        let mut pages_by_name = HashMap::<String, Vec<DocId>>::default();
+        let mut pages_by_name = IndexMap::<String, Vec<DocId>, foldhash::fast::RandomState>::default();
         for doc in &**snapshot.live() {
             let file = snapshot.is_html(doc)?.then_some(snapshot.id(doc)?).map(file_stem);
             for name in snapshot.fragments(doc)?.into_iter().chain(file) {

@@ -53,6 +53,9 @@ pub(super) struct Best {
 /// The words, the pairs and the phrase, each as terms with their distances from the first, and its weight.
 type Features<'a> = IndexMap<Vec<(&'a Term, u32)>, f64, foldhash::fast::FixedState>;
 
+/// A reason to change some scores, and by how much, in load order.
+type Addition = (&'static str, Vec<Scored>);
+
 /// One feature in one document.
 struct Match {
     feature: usize,
@@ -132,8 +135,8 @@ impl Best {
         Ok(())
     }
 
-    /// The first step's scores, and what the later ones add to some of them, each in load order.
-    fn steps(&self, fields: &Fields, request: &Request) -> Result<(Tally, [(&'static str, Vec<Scored>); 3])> {
+    /// The first step's scores, and what the later ones add to them.
+    fn steps(&self, fields: &Fields, request: &Request) -> Result<(Tally, [Addition; 3])> {
         let (features, mut tally) = (features(request), Tally::new(fields.snapshot.doc_limit()));
         self.each_match(fields, &features, |it| {
             tally.add(it.doc, features[it.feature] * it.idf * it.weight())
