@@ -3,6 +3,7 @@
 search.py has BM25 beside tantivy.
 """
 
+import posixpath
 import random
 import re
 import sys
@@ -15,13 +16,22 @@ from harness import JDK_SITE, measure, median_run, need, report, script, value, 
 
 ROUNDS = 5
 QUERIES = 1000
+HREF = re.compile(r"""<a\s(?:[^>]*\s)?href\s*=\s*["']?([^"'#?\s>]+)""", re.IGNORECASE)
 
 
-def pagerank(index: Path) -> None:
+def read_graph(site: Path) -> networkx.DiGraph:
+    """The site's links, read from its files without wiq."""
     graph = networkx.DiGraph()
-    graph.add_nodes_from(value(index, "docs | get id"))
-    links = value(index, "links | select from to")
-    graph.add_edges_from((link["from"], link["to"]) for link in links if link["to"] in graph)
+    graph.add_nodes_from(str(path.relative_to(site)) for path in site.rglob("*.html"))
+    for page in list(graph):
+        hrefs = set(HREF.findall((site / page).read_text()))
+        targets = (posixpath.normpath(posixpath.join(posixpath.dirname(page), href)) for href in hrefs)
+        graph.add_edges_from((page, target) for target in targets if target in graph)
+    return graph
+
+
+def pagerank(index: Path, site: Path) -> None:
+    graph = read_graph(site)
 
     def networkx_seconds() -> float:
         start = time.process_time()
@@ -69,9 +79,9 @@ def queries(index: Path, folder: Path) -> None:
 
 
 def main() -> None:
-    folder = work("ranking-speed")
-    script(folder / "index", f"load '{need(JDK_SITE, 'openjdk-17-doc')}/**/*.html'")
-    pagerank(folder / "index")
+    folder, site = work("ranking-speed"), need(JDK_SITE, "openjdk-17-doc")
+    script(folder / "index", f"load '{site}/**/*.html'")
+    pagerank(folder / "index", site)
     queries(folder / "index", folder)
 
 
