@@ -59,7 +59,7 @@ def sites() -> dict[str, tuple[Path, Callable[[str], str]]]:
 
 @cache
 def pages_by_kind(site: str) -> dict[str, list[Path]]:
-    """A site's pages, less the stubs that only redirect."""
+    """A site's pages, less the smallest, which only redirect."""
     root, kind = sites()[site]
     pages = defaultdict(list)
     for path in sorted(root.rglob("*.html")):

@@ -76,6 +76,12 @@ fn a_large_pile_looks_larger_and_hides_no_other_series() {
 }
 
 #[test]
+fn five_clusters_leave_room_for_the_prompt_on_a_small_screen() {
+    let series = "01234".chars().map(|symbol| marks(symbol, vec![[0.5, 0.5]])).collect();
+    assert_eq!(text_of(&chart(Spacing::Fitted, series), 80).lines().count(), 23);
+}
+
+#[test]
 fn a_long_label_keeps_both_ends() {
     assert_eq!(fit_label("docs/api/class-use/String.html", 16), "docs/api/c….html");
     assert_eq!(fit_label("short", 5), "short");

@@ -8,6 +8,8 @@ use super::{Piece, height_for};
 use crate::plot::scale::Frame;
 use crate::plot::{Chart, Ink, Series, Shape, fit_label};
 
+/// The title, the two axes' names, the rule and its numbers.
+const FURNITURE_LINES: usize = 5;
 /// A cell and those around it, nearest first. A cell is about twice as tall as it is wide.
 const AROUND: [[isize; 2]; 11] =
     [[0, 0], [1, 0], [-1, 0], [0, -1], [0, 1], [1, -1], [-1, 1], [-1, -1], [1, 1], [2, 0], [-2, 0]];
@@ -17,7 +19,7 @@ pub(super) fn draw(chart: &Chart, width: usize) -> Vec<Vec<Piece>> {
     let y_ticks = frame.y.ticks();
     let margin = y_ticks.iter().map(|(_, label)| label.len()).max().unwrap_or(0) + 1;
     let columns = width - margin - 1;
-    let mut canvas = Canvas::new(columns, height_for(width));
+    let mut canvas = Canvas::new(columns, height_for(width, FURNITURE_LINES + chart.series.len()));
     draw_lines(chart, &frame, &mut canvas);
     draw_marks(chart, &frame, &mut canvas);
 

@@ -22,7 +22,7 @@ pub(super) fn draw(picture: &Picture, width: usize) -> Vec<Piece> {
     lines.join(&("\n".to_owned(), Ink::Plain))
 }
 
-/// The rows of a drawing `width` columns wide. With its axes and legend, it fits a screen of 80 by 24.
-fn height_for(width: usize) -> usize {
-    if width <= 80 { 16 } else { 21 }
+/// The rows of a drawing that has `other_lines` around it. At 80 columns, the whole should fit a screen of 24.
+fn height_for(width: usize, other_lines: usize) -> usize {
+    if width <= 80 { 23_usize.saturating_sub(other_lines).clamp(12, 16) } else { 21 }
 }

@@ -27,7 +27,8 @@ pub(super) fn draw(network: &Network, width: usize) -> Vec<Vec<Piece>> {
 }
 
 fn diagram(network: &Network, width: usize) -> Vec<Vec<Piece>> {
-    let rows = height_for(width);
+    // Its lines need all the room there is, so the key may scroll.
+    let rows = height_for(width, 0);
     let mut canvas = Canvas::new((3 * rows).min(width), rows);
     let place = |node| {
         let [x, y] = network.place(node);
