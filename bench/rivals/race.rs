@@ -9,6 +9,8 @@ use crate::rival::Rival;
 use crate::workload::{Query, Words};
 
 const ROUNDS: usize = 3;
+/// A workload that takes this long is steady enough after one round.
+const ENOUGH_SECONDS: f64 = 10.0;
 const TOP: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -68,7 +70,7 @@ impl Race<'_> {
             return Ok(());
         }
         let (mut our_times, mut their_times, mut agreed) = (Vec::new(), Vec::new(), 0.0);
-        for _ in 0..ROUNDS {
+        while our_times.len() < ROUNDS && their_times.first() < Some(&ENOUGH_SECONDS) {
             let (engine, rival) = (Engine::open(self.wiq)?, Rival::open(self.tantivy)?);
             let a = timed(start, &mut our_times, || {
                 queries.iter().map(|query| ours(&engine, &query.wiq)).collect()
@@ -80,7 +82,7 @@ impl Race<'_> {
         }
         let per_query = |mut times: Vec<f64>| {
             times.sort_by(f64::total_cmp);
-            1e6 * times[ROUNDS / 2] / queries.len() as f64
+            1e6 * times[times.len() / 2] / queries.len() as f64
         };
         let line = serde_json::json!({
             "workload": name,

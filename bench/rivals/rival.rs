@@ -6,7 +6,7 @@ use std::path::Path;
 use tantivy::collector::{Count, TopDocs};
 use tantivy::query::QueryParser;
 use tantivy::schema::{
-    Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions, Value,
+    FAST, Field, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions, Value,
 };
 use tantivy::{DocAddress, Index, IndexWriter, Searcher, TantivyDocument, doc};
 
@@ -28,20 +28,27 @@ impl Rival {
         let stemmed = TextOptions::default().set_indexing_options(indexing);
         let mut schema = Schema::builder();
         let id = schema.add_text_field("id", STRING | STORED);
+        let number = schema.add_u64_field("number", FAST);
         let (title, text) =
             (schema.add_text_field("title", stemmed.clone()), schema.add_text_field("text", stemmed));
         let index = Index::create_in_dir(folder, schema.build())?;
         let mut writer: IndexWriter = index.writer_with_num_threads(1, MEMORY_BUDGET)?;
         writer.set_merge_policy(Box::new(tantivy::merge_policy::NoMergePolicy));
-        for record in corpus::read(corpus)? {
+        for (record, at) in corpus::read(corpus)?.zip(0u64..) {
             let record = record?;
             writer.add_document(
-                doc!(id => record.id, title => record.title.as_str(), text => record.title, text => record.text),
+                doc!(id => record.id, number => at, title => record.title.as_str(), text => record.title, text => record.text),
             )?;
         }
         writer.commit()?;
         // One segment, as wiq's load leaves, is where its queries are fastest.
-        let segments = index.searchable_segment_ids()?;
+        // It must be in load order too, or the two would break ties in score differently.
+        let mut starts = Vec::new();
+        for segment in index.reader()?.searcher().segment_readers() {
+            starts.push((segment.fast_fields().u64("number")?.min_value(), segment.segment_id()));
+        }
+        starts.sort();
+        let segments: Vec<_> = starts.into_iter().map(|(_, segment)| segment).collect();
         if segments.len() > 1 {
             writer.merge(&segments).wait()?;
             writer.garbage_collect_files().wait()?;

@@ -30,10 +30,9 @@ mod zone;
 
 pub(crate) use folder::Index;
 pub(crate) use postings::{Cursor, END, Impact, Impacts, Positions, TermInfo};
-pub(crate) use record::Body;
 pub(crate) use segment::Segment;
 pub(crate) use snapshot::Snapshot;
-pub(crate) use stats::{DocStats, Lengths, StatsColumn, Totals};
+pub(crate) use stats::DocStats;
 pub(crate) use vocabulary::TermStats;
 pub(crate) use writer::{Added, DEFAULT_MEMORY_BUDGET, Writer};
 pub(crate) use zone::Zone;

@@ -38,10 +38,6 @@ impl Segment {
         self.file.root.documents
     }
 
-    pub fn deleted(&self) -> &RoaringBitmap {
-        &self.deleted
-    }
-
     pub(super) fn delete(&mut self, doc: u32) {
         self.deleted.insert(doc);
         self.dead_words.take();

@@ -19,7 +19,7 @@ use crate::query::Query;
 
 pub(crate) use lexicon::{Lexicon, Reading, readings};
 pub(crate) use plan::zone_of;
-pub(crate) use spelling::{Suggestion, misspellings, suggest};
+pub(crate) use spelling::{misspellings, suggest};
 pub(crate) use trace::{Operation, Trace};
 
 /// What `anchor:` and `cluster:` need, which is worked out above the index and only on demand.

@@ -43,7 +43,12 @@ pub(crate) fn misspellings(snapshot: &Snapshot, query: &Query) -> Result<Vec<(St
         }
         // Two swapped letters are the commonest slip, so here they count as one edit, not two.
         let slips = |near: &Suggestion| strsim::osa_distance(&word, &near.word);
-        let most_slips = word.chars().count().saturating_sub(1).min(4) / 2;
+        // A short word is two slips from many that have nothing to do with it.
+        let most_slips = match word.chars().count() {
+            ..3 => 0,
+            3..7 => 1,
+            _ => 2,
+        };
         let near = suggest(snapshot, token, 2)?.into_iter().filter(|near| slips(near) <= most_slips);
         let best = near.min_by_key(|near| (slips(near), Reverse(near.df)));
         unknown.push((token.to_owned(), best.map(|best| best.word)));

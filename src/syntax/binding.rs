@@ -116,7 +116,16 @@ impl Parser<'_> {
         }
         let which = if signature.arguments.is_empty() { "no" } else { "no further" };
         let error = self.fault(word.span.clone(), format!("`{}` takes {which} argument", signature.name));
-        error.with_help(usage(signature))
+        let Some(text) = bare(word) else { return error.with_help(usage(signature)) };
+        let names = self.environment.commands().iter().map(|command| command.name);
+        let second_words = names.filter_map(|name| name.strip_prefix(signature.name)?.strip_prefix(' '));
+        let takes_number =
+            |option: &&Param| matches!(option.kind, Kind::Integer(..)) && option.read(text).is_ok();
+        error.with_help(match (nearest(text, second_words), signature.options.first().filter(takes_number)) {
+            (Some(second), _) => format!("did you mean `{} {second}`?", signature.name),
+            (None, Some(option)) => format!("did you mean `{}={text}`?", option.name),
+            (None, None) => usage(signature),
+        })
     }
 
     /// The error for `rank best car insurance`.

@@ -147,3 +147,10 @@ fn an_empty_index_says_what_to_try() {
         error.contains("nothing is indexed") && error.contains("crawl ") && error.contains("load sample:")
     );
 }
+
+#[test]
+fn no_spelling_is_suggested_that_is_far_for_so_short_a_word() {
+    let sandbox = indexed(&["visit the elephant"]);
+    assert!(!sandbox.script("find limit").stderr.contains("visit"));
+    assert!(sandbox.script("find elefant").stderr.contains("did you mean `elephant`?"));
+}

@@ -43,6 +43,8 @@ fn mistaken_arguments() {
         "crawl sample:zoo limit",
         "[1] | to cvs",
         "[1] | top 1 2",
+        "cluster updat",
+        "cluster 5",
         "top 5",
         "[1] | exit",
         "[{a: 1}] | select b=a*2",

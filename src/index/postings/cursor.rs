@@ -78,11 +78,6 @@ impl<'a> Cursor<'a> {
         cursor
     }
 
-    /// How many postings there are in all.
-    pub fn df(&self) -> u32 {
-        self.df
-    }
-
     #[inline]
     pub fn doc(&self) -> u32 {
         self.docs[self.at % BLOCK]
@@ -129,21 +124,6 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn block_docs(&self) -> &[u32] {
         self.docs.get(self.at..self.size).unwrap_or_default()
-    }
-
-    /// The frequencies that go with [`Cursor::block_docs`].
-    #[inline]
-    pub fn block_frequencies<'b>(&self, buffer: &'b mut [u32; BLOCK]) -> &'b [u32] {
-        let frequencies = &mut buffer[..self.block_docs().len()];
-        self.block_frequencies.read(self.at, frequencies);
-        frequencies.iter_mut().for_each(|tf| *tf = tf.saturating_add(1));
-        frequencies
-    }
-
-    /// Moves to the start of the next block and gives the document there.
-    pub fn next_block(&mut self) -> u32 {
-        self.load(self.block + 1);
-        self.doc()
     }
 
     /// Bounds all of the postings.

@@ -5,6 +5,6 @@ mod qrels;
 mod run;
 mod topics;
 
-pub(crate) use qrels::{Judgement, qrels};
-pub(crate) use run::{Retrieved, run};
+pub(crate) use qrels::qrels;
+pub(crate) use run::run;
 pub(crate) use topics::{Numbering, Topic, topics};
