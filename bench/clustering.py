@@ -15,11 +15,12 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
-from harness import JDK_SITE, PYTHON_SITE, SQLITE_SITE, measure, median_run, need, report, script, wiq, work
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
+
+from harness import JDK_SITE, PYTHON_SITE, SQLITE_SITE, measure, median_run, need, report, script, wiq, work
 
 SAMPLES = 10
 PAGES_PER_KIND = 60

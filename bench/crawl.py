@@ -8,10 +8,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 
-from harness import JDK_SITE, Run, measure, need, report, script, value, work
+from harness import JDK_SITE, Command, Run, measure, need, report, script, value, work
 
-ROUNDS = 3
+ROUNDS = 7
 FRONTIER = 5_000_000
 LINKS_PER_PAGE = 10_000
 
@@ -70,9 +71,9 @@ def take_pages_served(folder: Path) -> set[str]:
 
 def beside_wget2() -> None:
     folder = work("crawl")
-    wget2: list[str | Path] = [
+    index = folder / "index"
+    wget2: Command = [
         program("wget2", "wget2"),
-        "-q",
         "--no-proxy",
         "-r",
         "-l",
@@ -80,25 +81,30 @@ def beside_wget2() -> None:
         "--max-threads=1",
         "--delete-after",
     ]
-    index = folder / "index"
-    pairs: list[tuple[Run, Run]] = []
+    rounds: list[list[Run]] = []
     with nginx(need(JDK_SITE, "openjdk-17-doc"), folder) as site:
-        for _ in range(ROUNDS):
+
+        def download(*flags: str) -> Run:
             # Status 8 says that some link was dead.
-            theirs = measure([*wget2, f"{site}/index.html"], cwd=work("crawl-wget2"), ok=(0, 8))
+            command = [*wget2, *flags, f"{site}/index.html"]
+            return measure(command, stdout=folder / "wget2.log", cwd=work("crawl-wget2"), ok=(0, 8))
+
+        for _ in range(ROUNDS):
+            theirs = [download(), download("--quiet")]
             their_pages = take_pages_served(folder)
             shutil.rmtree(index, ignore_errors=True)
-            pairs.append((theirs, script(index, f"crawl {site}/index.html limit 100000")))
+            rounds.append([*theirs, script(index, f"crawl {site}/index.html limit 100000")])
             if difference := their_pages ^ take_pages_served(folder):
                 sys.exit(f"only one of the two fetched {sorted(difference)[:5]}")
-    theirs, ours = sorted(pairs, key=lambda pair: pair[1].cpu / pair[0].cpu)[ROUNDS // 2]
+    rows: list[list[object]] = []
+    for column, name in enumerate(["wget2, keeping nothing", "wget2 --quiet", "wiq, indexing and storing"]):
+        run = sorted((runs[column] for runs in rounds), key=lambda each: each.cpu)[ROUNDS // 2]
+        least, *ratios, most = sorted(runs[-1].cpu / runs[column].cpu for runs in rounds)
+        rows.append([name, run.cpu, run.wall, run.heap, f"{median(ratios):.2f} ({least:.2f} to {most:.2f})"])
     report(
         f"Crawling the JDK site: {len(their_pages)} pages fetched, {value(index, 'docs | count')} indexed",
-        ["program", "CPU s", "wall s", "heap MB", "CPU beside wget2 (target: at most 2)"],
-        [
-            ["wget2, keeping nothing", theirs.cpu, theirs.wall, theirs.heap, 1.0],
-            ["wiq, indexing and storing", ours.cpu, ours.wall, ours.heap, ours.cpu / theirs.cpu],
-        ],
+        ["program", "CPU s", "wall s", "heap MB", "wiq's CPU over it (target: at most 2)"],
+        rows,
     )
 
 

@@ -85,7 +85,7 @@ def site() -> None:
         sum(file.stat().st_size for file in files if file.suffix in {".term", ".idx", ".pos"}) / 1e6
     )
     report(
-        f"Indexing the JDK site's text ({stats['documents']} documents, {corpus.stat().st_size / 1e6:.0f} MB)",
+        f"Indexing the JDK's text ({stats['documents']} documents, {corpus.stat().st_size / 1e6:.0f} MB)",
         ["", "wiq", "tantivy", "wiq / tantivy"],
         [
             ["CPU seconds", ours.cpu, theirs.cpu, ours.cpu / theirs.cpu],

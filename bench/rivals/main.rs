@@ -8,6 +8,10 @@ mod workload;
 
 use std::path::Path;
 
+/// The allocator of the wiq program, so that tantivy has it too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result<()> {

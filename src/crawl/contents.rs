@@ -1,7 +1,7 @@
 //! The "content seen" test: which earlier page a new one repeats.
 
 use foldhash::HashMap;
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::ingest::Document;
 use crate::text::shingles::{Sketch, SketchIndex};
@@ -11,11 +11,13 @@ pub(super) type Digest = u64;
 
 pub(super) fn digest(document: &Document) -> Digest {
     let mut hasher = Xxh3Default::new();
-    let targets = document.links.iter().map(|link| &link.to).filter(|to| !to.is_empty());
-    for part in [&document.title, &document.text].into_iter().chain(targets) {
+    for part in [&document.title, &document.text] {
         hasher.update(part.as_bytes());
         hasher.update(b"\xFF");
     }
+    let targets: Vec<u64> = document.links.targets().iter().map(|to| xxh3_64(to.as_bytes())).collect();
+    let links = document.links.numbered().filter(|(_, link)| !link.to.is_empty());
+    links.for_each(|(target, _)| hasher.update(&targets[target].to_le_bytes()));
     hasher.digest()
 }
 

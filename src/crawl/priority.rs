@@ -135,7 +135,7 @@ impl Focus {
     /// The relevance of each of a page's links: two parts its own words, one part the page's.
     pub(super) fn of_links(&self, page: &Document) -> Vec<f32> {
         let of_page = self.resemblance([&page.title, &page.text], 2.0);
-        let of_link = |link: &Link| self.resemblance([&link.anchor, UrlParts::of(&link.to).path], 0.25);
+        let of_link = |link: Link<'_>| self.resemblance([link.anchor, UrlParts::of(link.to).path], 0.25);
         page.links.iter().map(|link| (2.0 * of_link(link) + of_page) / 3.0).collect()
     }
 

@@ -78,12 +78,12 @@ pub(crate) fn fetch_robots(
             tokio::time::sleep(std::time::Duration::from_millis(50)).await;
         }
     };
-    Runtime::start()?.handle().block_on(async {
+    Runtime::start()?.wait_for(async {
         tokio::select! {
             robots = fetch => Ok(robots),
             () = interruption => Err(Error::interrupted()),
         }
-    })
+    })?
 }
 
 /// A store that is thrown away.

@@ -22,8 +22,8 @@ use crate::ingest::{Document, Meta};
 use crate::text::Analyzer;
 use crate::text::shingles::Sketch;
 
-/// A smaller body is parsed on the networking thread if that has nothing else to do: waking another costs more.
-const QUICK_READ: usize = 256 << 10;
+/// A smaller body is parsed on the crawl's thread if that has nothing else to do: waking another costs more.
+const QUICK_READ: usize = 1 << 20;
 
 /// What a visit brought back.
 pub(super) struct Visit {
@@ -235,7 +235,7 @@ fn obey_robots_tag(value: &str, agent: &str, page: &mut Page) {
         }
     }
     if page.nofollow {
-        page.document.links.iter_mut().for_each(|link| link.nofollow = true);
+        page.document.links.mark_nofollow();
     }
 }
 

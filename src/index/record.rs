@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use compact_str::CompactString;
+
 use super::bytes::{Reader, put_bytes, put_varint};
-use crate::ingest::{Document, Link, Meta, TagCount};
+use crate::ingest::{Document, Links, Meta, TagCount};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Part {
@@ -50,14 +52,7 @@ impl Encoder {
                 let edges = document.headings.iter().flat_map(|heading| [heading.start, heading.end]);
                 edges.for_each(|edge| put_varint(out, edge as u64));
             }),
-            self.part(|out| {
-                for link in &document.links {
-                    [&link.to, &link.fragment, &link.anchor]
-                        .iter()
-                        .for_each(|text| put_bytes(out, text.as_bytes()));
-                    out.push(link.nofollow.into());
-                }
-            }),
+            self.part(|out| put_links(out, &document.links)),
             self.part(|out| document.fragments.iter().for_each(|name| put_bytes(out, name.as_bytes()))),
             self.part(|out| {
                 for TagCount { tag, class, count } in &document.tags {
@@ -71,31 +66,49 @@ impl Encoder {
                     out.extend(serde_json::to_vec(&document.meta).unwrap_or_default());
                 }
             }),
-            self.part(|out| document.html.iter().for_each(|html| put_bytes(out, html.as_bytes()))),
+            document.html.as_ref().map_or(0, |html| self.pack(html.as_bytes())),
         ]
     }
 
-    /// A part starts with its unpacked length, or with 0 if it is not compressed.
     fn part(&mut self, fill: impl FnOnce(&mut Vec<u8>)) -> u32 {
-        self.plain.clear();
-        fill(&mut self.plain);
-        let (start, length) = (self.record.len(), self.plain.len());
-        let room = lz4_flex::block::get_maximum_output_size(length);
+        let mut plain = std::mem::take(&mut self.plain);
+        plain.clear();
+        fill(&mut plain);
+        let length = if plain.is_empty() { 0 } else { self.pack(&plain) };
+        self.plain = plain;
+        length
+    }
+
+    /// A part starts with its unpacked length, or with 0 if it is not compressed.
+    fn pack(&mut self, plain: &[u8]) -> u32 {
+        let start = self.record.len();
+        let room = lz4_flex::block::get_maximum_output_size(plain.len());
         self.compressed.resize(room.max(self.compressed.len()), 0);
-        let size =
-            (length >= COMPRESS_FROM).then(|| lz4_flex::compress_into(&self.plain, &mut self.compressed));
-        match size {
-            Some(Ok(size)) if size < length => {
-                put_varint(&mut self.record, length as u64);
+        match (plain.len() >= COMPRESS_FROM).then(|| lz4_flex::compress_into(plain, &mut self.compressed)) {
+            Some(Ok(size)) if size < plain.len() => {
+                put_varint(&mut self.record, plain.len() as u64);
                 self.record.extend_from_slice(&self.compressed[..size]);
             }
-            _ if length == 0 => {}
             _ => {
                 self.record.push(0);
-                self.record.extend_from_slice(&self.plain);
+                self.record.extend_from_slice(plain);
             }
         }
         (self.record.len() - start) as u32
+    }
+}
+
+/// The targets, and then each link with the number of its own.
+fn put_links(out: &mut Vec<u8>, links: &Links) {
+    if links.is_empty() {
+        return;
+    }
+    put_varint(out, links.targets().len() as u64);
+    links.targets().iter().for_each(|to| put_bytes(out, to.as_bytes()));
+    for (target, link) in links.numbered() {
+        put_varint(out, (target as u64) << 1 | u64::from(link.nofollow));
+        put_bytes(out, link.fragment.as_bytes());
+        put_bytes(out, link.anchor.as_bytes());
     }
 }
 
@@ -121,15 +134,21 @@ pub(super) fn body(mut part: Reader<'_>) -> Option<Body> {
     Some(Body { text: text.to_owned(), headings })
 }
 
-pub(super) fn links(part: Reader<'_>) -> Option<Vec<Link>> {
-    part.list(|part| {
-        let (to, fragment, anchor) = (part.text()?.into(), part.text()?.into(), part.text()?.into());
-        Some(Link { to, fragment, anchor, nofollow: part.varint()? == 1 })
-    })
+pub(super) fn links(mut part: Reader<'_>) -> Option<Links> {
+    let mut links = Links::default();
+    for _ in 0..part.varint().unwrap_or(0) {
+        links.add_target(part.text()?.into());
+    }
+    while !part.0.is_empty() {
+        let marked: usize = part.number()?;
+        let target = Some(marked >> 1).filter(|&target| target < links.targets().len())?;
+        links.push(target, part.text()?, part.text()?, marked & 1 == 1);
+    }
+    Some(links)
 }
 
-pub(super) fn fragments(part: Reader<'_>) -> Option<Vec<String>> {
-    part.list(|part| part.text().map(str::to_owned))
+pub(super) fn fragments(part: Reader<'_>) -> Option<Vec<CompactString>> {
+    part.list(|part| part.text().map(CompactString::new))
 }
 
 pub(super) fn tags(part: Reader<'_>) -> Option<Vec<TagCount>> {
@@ -142,6 +161,6 @@ pub(super) fn meta(part: Reader<'_>) -> Option<Meta> {
     if part.0.is_empty() { Some(Meta::default()) } else { serde_json::from_slice(part.0).ok() }
 }
 
-pub(super) fn html(mut part: Reader<'_>) -> Option<Option<String>> {
-    if part.0.is_empty() { Some(None) } else { part.text().map(|html| Some(html.to_owned())) }
+pub(super) fn html(part: Reader<'_>) -> Option<String> {
+    str::from_utf8(part.0).ok().map(str::to_owned)
 }

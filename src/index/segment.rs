@@ -140,7 +140,7 @@ impl Segment {
             links: self.file.part(doc, Part::Links, record::links)?,
             fragments: self.file.part(doc, Part::Fragments, record::fragments)?,
             tags: self.file.part(doc, Part::Tags, record::tags)?,
-            html: self.file.part(doc, Part::Html, record::html)?,
+            html: self.file.html(doc)?,
             ..self.analysed_parts(doc)?
         })
     }

@@ -146,6 +146,14 @@ impl SegmentFile {
         self.sound(record::unpack(self.stored(doc, part)?).and_then(|bytes| decode(Reader(&bytes))))
     }
 
+    pub fn is_html(&self, doc: u32) -> Result<bool> {
+        Ok(self.record(doc)?.1[Part::Html as usize] > 0)
+    }
+
+    pub fn html(&self, doc: u32) -> Result<Option<String>> {
+        self.is_html(doc)?.then(|| self.part(doc, Part::Html, record::html)).transpose()
+    }
+
     pub fn stats(&self) -> Result<StatsColumn<'_>> {
         Ok(StatsColumn(self.paged.read(self.root.stats)?.as_chunks().0))
     }

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use compact_str::CompactString;
 use foldhash::HashMap;
 use roaring::RoaringBitmap;
 
@@ -16,7 +17,7 @@ use super::segment::Segment;
 use super::segment_file::SegmentFile;
 use super::stats::{DocStats, Totals};
 use crate::error::{Error, Result};
-use crate::ingest::{Document, Link, Meta, TagCount, address};
+use crate::ingest::{Document, Links, Meta, TagCount, address};
 use crate::text::{Analyzer, edit_distance_within};
 
 pub(crate) struct Snapshot {
@@ -178,11 +179,11 @@ impl Snapshot {
         self.file_of(doc).and_then(|(file, doc)| file.part(doc, Part::Body, record::body))
     }
 
-    pub fn links(&self, doc: DocId) -> Result<Vec<Link>> {
+    pub fn links(&self, doc: DocId) -> Result<Links> {
         self.file_of(doc).and_then(|(file, doc)| file.part(doc, Part::Links, record::links))
     }
 
-    pub fn fragments(&self, doc: DocId) -> Result<Vec<String>> {
+    pub fn fragments(&self, doc: DocId) -> Result<Vec<CompactString>> {
         self.file_of(doc).and_then(|(file, doc)| file.part(doc, Part::Fragments, record::fragments))
     }
 
@@ -195,12 +196,12 @@ impl Snapshot {
     }
 
     pub fn html(&self, doc: DocId) -> Result<Option<String>> {
-        self.file_of(doc).and_then(|(file, doc)| file.part(doc, Part::Html, record::html))
+        self.file_of(doc).and_then(|(file, doc)| file.html(doc))
     }
 
     /// Whether [`Snapshot::html`] has something, without unpacking it.
     pub fn is_html(&self, doc: DocId) -> Result<bool> {
-        self.file_of(doc).and_then(|(file, doc)| Ok(file.record(doc)?.1[Part::Html as usize] > 0))
+        self.file_of(doc).and_then(|(file, doc)| file.is_html(doc))
     }
 
     pub fn document(&self, doc: DocId) -> Result<Document> {

@@ -113,10 +113,10 @@ fn respell_escapes(text: &str) -> String {
 }
 
 /// Part of a URL with its escapes decoded.
-pub(super) fn unescaped(part: &[u8]) -> Cow<'_, str> {
-    match str::from_utf8(part) {
-        Ok(plain) if memchr::memchr(b'%', part).is_none() => plain.into(),
-        _ => percent_decode(part).decode_utf8_lossy(),
+pub(super) fn unescaped(part: &str) -> Cow<'_, str> {
+    match memchr::memchr(b'%', part.as_bytes()) {
+        Some(_) => percent_decode(part.as_bytes()).decode_utf8_lossy(),
+        None => part.into(),
     }
 }
 

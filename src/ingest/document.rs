@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+use super::Links;
 
 /// One page or record.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -15,9 +18,9 @@ pub(crate) struct Document {
     pub text: String,
     /// Where the headings are in `text`: byte ranges in order, on character boundaries.
     pub headings: Vec<Range<usize>>,
-    pub links: Vec<Link>,
+    pub links: Links,
     /// The names that a `#fragment` can point at in this page.
-    pub fragments: Vec<String>,
+    pub fragments: Vec<CompactString>,
     /// The start tags written in the source, in order of first appearance. Empty unless it is HTML.
     pub tags: Vec<TagCount>,
     /// The page's source, decoded.
@@ -33,13 +36,12 @@ impl Document {
 
     /// Roughly the bytes of memory that it holds.
     pub(crate) fn weight(&self) -> usize {
-        let links: usize = self.links.iter().map(|link| size_of::<Link>() + link.to.len()).sum();
         let columns: usize = self.meta.columns.values().map(weight_of).sum();
         let texts = self.id.len()
             + self.title.len()
             + self.text.len()
             + self.html.as_ref().map_or(0, String::capacity);
-        size_of::<Self>() + texts + links + columns
+        size_of::<Self>() + texts + self.links.weight() + columns
     }
 }
 
@@ -68,24 +70,12 @@ pub(super) fn tidy_lines(text: &str) -> String {
     tidy
 }
 
-/// A link out of a document.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) struct Link {
-    /// The target's id: a normalised URL, a path inside the loaded folder, or a collection's own id.
-    /// Empty for a bare `#fragment`, which is checked but is no link in the graph.
-    pub to: String,
-    /// Without the `#`; empty if there is none.
-    pub fragment: String,
-    pub anchor: String,
-    pub nofollow: bool,
-}
-
 /// How often a tag occurs with one set of classes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct TagCount {
-    pub tag: String,
+    pub tag: CompactString,
     /// The distinct classes, sorted and joined by blanks.
-    pub class: String,
+    pub class: CompactString,
     pub count: u32,
 }
 

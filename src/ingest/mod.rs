@@ -6,6 +6,7 @@ mod document;
 pub(crate) mod html;
 mod input;
 pub(crate) mod judged;
+mod links;
 pub(crate) mod load;
 mod records;
 pub(crate) mod table;
@@ -14,5 +15,6 @@ mod tests;
 pub(crate) mod textfile;
 pub(crate) mod warc;
 
-pub(crate) use document::{Document, Link, Meta, TagCount};
+pub(crate) use document::{Document, Meta, TagCount};
+pub(crate) use links::{Link, Links};
 pub(crate) use load::linked_file_exists;

@@ -3,6 +3,7 @@
 mod analyzer;
 mod fold;
 mod language;
+mod plain_run;
 pub(crate) mod shingles;
 #[cfg(test)]
 mod tests;

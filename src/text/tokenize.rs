@@ -7,6 +7,8 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
+use super::plain_run::PlainRun;
+
 /// The byte ranges of the tokens of `text`, with English contractions kept whole.
 pub(crate) fn tokens(text: &str) -> Tokens<'_> {
     Tokens::new(text, true)
@@ -50,6 +52,7 @@ pub(crate) struct Tokens<'a> {
     text: &'a str,
     at: usize,
     contractions: bool,
+    ahead: PlainRun,
 }
 
 #[derive(PartialEq, Eq, Clone, Copy)]
@@ -100,7 +103,7 @@ const ASCII_LETTER: [bool; 256] = {
 
 impl<'a> Tokens<'a> {
     pub(super) fn new(text: &'a str, contractions: bool) -> Self {
-        Self { text, at: 0, contractions }
+        Self { text, at: 0, contractions, ahead: PlainRun::default() }
     }
 
     fn char_at(&self, at: usize) -> Option<(Class, usize)> {
@@ -145,13 +148,8 @@ impl<'a> Tokens<'a> {
         }
         end
     }
-}
 
-impl Iterator for Tokens<'_> {
-    type Item = Range<usize>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Range<usize>> {
+    fn next_by_character(&mut self) -> Option<Range<usize>> {
         let bytes = self.text.as_bytes();
         let mut start = self.at;
         loop {
@@ -181,5 +179,39 @@ impl Iterator for Tokens<'_> {
             self.at = self.end_of_suffix(start, self.at);
         }
         Some(start..self.at)
+    }
+
+    #[inline(never)]
+    fn look_ahead(&mut self) -> Option<Range<usize>> {
+        self.ahead = PlainRun::of(self.text.as_bytes(), self.at);
+        self.at = self.ahead.end();
+        self.ahead.next().or_else(|| self.next_by_character())
+    }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Range<usize>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Range<usize>> {
+        self.ahead.next().or_else(|| self.look_ahead())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn looking_ahead_changes_nothing() {
+        let pieces: Vec<&str> =
+            "a|C|Zz|09|won|word|@[`{/:| | | | |\n|+|++|#|'t|’s|é|\u{301}|東|—".split('|').collect();
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..3000 {
+            let kinds = random.usize(6..=pieces.len());
+            let text: String = (0..random.usize(..150)).map(|_| pieces[random.usize(..kinds)]).collect();
+            let mut slow = tokens(&text);
+            assert!(tokens(&text).eq(std::iter::from_fn(|| slow.next_by_character())), "{text:?}");
+        }
     }
 }

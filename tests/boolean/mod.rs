@@ -1,5 +1,6 @@
 //! Boolean retrieval and the stored index, from the command line.
 
+mod compatibility;
 mod queries;
 mod storage;
 mod vocabulary;

@@ -121,7 +121,7 @@ fn present(path: Option<PathBuf>, remedy: &str) -> Option<PathBuf> {
     if found.is_none() {
         // Written past the harness's capture, so that a skip is seen.
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        writeln!(std::io::stderr(), "SKIPPED {test}: {remedy}").unwrap();
+        std::io::stderr().write_all(format!("SKIPPED {test}: {remedy}\n").as_bytes()).unwrap();
     }
     found
 }

@@ -69,7 +69,7 @@ fn do_the_main_job(folder: PathBuf, Probes { words, query, best_page }: Probes) 
 fn the_main_job_on_sqlites_documentation() {
     let Some(page) = installed_site("/usr/share/doc/sqlite3/index.html", "sqlite3-doc") else { return };
     let probes =
-        Probes { words: ["deadlock", "unix", "pragma"], query: "vacuum", best_page: "lang_vacuum.html" };
+        Probes { words: ["deadlock", "unix", "pragma"], query: "json functions", best_page: "json1.html" };
     do_the_main_job(page.parent().unwrap().to_owned(), probes);
 }
 

@@ -37,7 +37,13 @@ fn structure(call: &mut Call) -> Result<Value> {
     let mut table = Table::new(["tag", "class", "position", "count", "frequency"]);
     for (position, (tag, class)) in engine.pairs(&snapshot)?.iter().enumerate() {
         if let Some(count) = counts.get(&(tag, class)).copied().or(absent) {
-            table.push(row![tag, class, position, count, f64::from(count) / total.max(1.0)]);
+            table.push(row![
+                tag.as_str(),
+                class.as_str(),
+                position,
+                count,
+                f64::from(count) / total.max(1.0)
+            ]);
         }
     }
     Ok(table.into())

@@ -9,7 +9,7 @@ use crate::crawl::priority::Promise;
 use crate::crawl::scope::{Rejection, Scope};
 use crate::crawl::traps;
 use crate::error::Result;
-use crate::ingest::Link;
+use crate::ingest::Links;
 
 /// A URL as it is met.
 #[derive(Debug, Clone, Copy)]
@@ -51,16 +51,20 @@ impl LooseEnds {
 
 impl Crawler<'_> {
     /// Meets the links of a page at `depth`. `relevance` has a figure for each, or none.
-    pub(super) fn follow(&mut self, links: &[Link], relevance: &[f32], depth: Depth) -> Result<()> {
+    pub(super) fn follow(&mut self, links: &Links, relevance: &[f32], depth: Depth) -> Result<()> {
         // A page votes once for each target, however often it links to it.
         let mut voted = foldhash::HashSet::default();
         let counts_votes = self.prioritizer.counts_inlinks();
-        for (place, link) in links.iter().enumerate().filter(|(_, link)| !link.to.is_empty()) {
-            if counts_votes && !link.nofollow && !voted.insert(&link.to) {
+        let mut followed = vec![false; links.targets().len()];
+        for (place, (target, link)) in links.numbered().enumerate() {
+            // A second link to a target can differ only in relevance.
+            let is_repeat = followed[target] && relevance.is_empty();
+            if link.to.is_empty() || is_repeat || counts_votes && !link.nofollow && !voted.insert(link.to) {
                 continue;
             }
+            followed[target] |= !link.nofollow;
             let relevance = relevance.get(place).copied().unwrap_or(0.0);
-            let lead = Lead::new(&link.to, Role::Page, depth.saturating_add(1));
+            let lead = Lead::new(link.to, Role::Page, depth.saturating_add(1));
             self.meet(Lead { nofollow: link.nofollow, relevance, ..lead })?;
         }
         Ok(())

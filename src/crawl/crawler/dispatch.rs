@@ -59,7 +59,7 @@ impl Crawler<'_> {
         let (visit, home) =
             (self.visitor.clone().visit(url, role, stored, self.flights.len() == 1), self.home.clone());
         // Nobody is home once the crawl has stopped, and then the URL simply stays queued.
-        self.runtime.handle().spawn(async move { home.send((lease, visit.await)).is_ok() });
+        self.runtime.spawn(async move { home.send((lease, visit.await)).is_ok() });
         Ok(())
     }
 

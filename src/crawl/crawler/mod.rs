@@ -10,10 +10,10 @@ mod settle;
 mod start;
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant, SystemTime};
 
 use foldhash::{HashMap, HashSet};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 
 pub(crate) use start::{crawl, refresh};
 
@@ -36,6 +36,9 @@ use crate::monitor::{Monitor, Progress, Unit};
 /// Commits start out frequent, so that a short crawl survives too, and slow down to the longer interval.
 const FIRST_COMMIT: Duration = Duration::from_millis(400);
 const COMMIT_INTERVAL: Duration = Duration::from_secs(3);
+
+/// Pages are indexed this many bytes at a time, which keeps the indexer's tables in the processor's cache.
+const BATCH_BYTES: usize = 4 << 20;
 
 /// How often the display is renewed and Ctrl-C is noticed while nothing happens.
 const TICK: Duration = Duration::from_millis(50);
@@ -71,15 +74,15 @@ struct Crawler<'a> {
 
     runtime: Runtime,
     visitor: Arc<Visitor>,
-    home: Sender<(Lease, Visit)>,
-    arrivals: Receiver<(Lease, Visit)>,
+    home: UnboundedSender<(Lease, Visit)>,
+    arrivals: UnboundedReceiver<(Lease, Visit)>,
     /// The hosts being visited, oldest first, and whether each visit may give a document.
     flights: Vec<(String, bool)>,
 
     journal: Journal,
     checkpoint: Checkpoint,
-    /// Indexing waits until the next request is on its way.
     unstored: Vec<Document>,
+    unstored_bytes: usize,
     archive: Option<warc::Writer>,
     plan_changed: bool,
     uncommitted: bool,
@@ -133,10 +136,13 @@ impl Crawler<'_> {
                 }
             };
             self.display(now, resting.as_ref());
-            self.store_documents()?;
+            if self.unstored_bytes >= BATCH_BYTES {
+                self.store_documents()?;
+            }
             let patience =
                 resting.map_or(TICK, |(_, rest)| (now + rest).saturating_sub(self.now()).min(TICK));
-            if let Ok((lease, visit)) = self.arrivals.recv_timeout(patience) {
+            let arrival = async { tokio::time::timeout(patience, self.arrivals.recv()).await };
+            if let Ok(Some((lease, visit))) = self.runtime.wait_for(arrival)? {
                 self.settle(lease, visit)?;
             }
         }
@@ -169,7 +175,8 @@ impl Crawler<'_> {
     }
 
     fn store_documents(&mut self) -> Result<()> {
-        self.unstored.drain(..).try_for_each(|document| self.store.add(document))
+        self.unstored_bytes = 0;
+        self.runtime.beside(|| self.unstored.drain(..).try_for_each(|document| self.store.add(document)))
     }
 
     fn commit(&mut self, ending: Option<Ending>) -> Result<()> {
@@ -186,7 +193,7 @@ impl Crawler<'_> {
         }
         self.update_checkpoint(ending);
         self.checkpoint.save(self.store)?;
-        self.store.commit()?;
+        self.runtime.beside(|| self.store.commit())?;
         let now = self.now();
         self.manners.forget_stale_rules(now);
         self.uncommitted = false;

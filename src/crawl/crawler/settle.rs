@@ -266,6 +266,7 @@ impl Crawler<'_> {
         }
         page.concerns.iter().for_each(|concern| self.report.count_concern(&job.url, *concern));
         self.contents.insert(digest, Original { id: job.url.clone(), canonical: canonical.clone() }, sketch);
+        self.unstored_bytes += page.document.weight();
         self.unstored.push(page.document);
         Ok(Some(Event::Indexed { status, digest, canonical }))
     }

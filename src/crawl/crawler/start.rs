@@ -1,7 +1,7 @@
 //! Setting out on a crawl or a refresh.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::restore::Occasion;
@@ -115,7 +115,7 @@ impl<'a> Crawler<'a> {
         for (host, until) in &checkpoint.rests {
             manners.resume_rest(host.clone(), Duration::from_millis(until.saturating_sub(unix_millis())));
         }
-        let (home, arrivals) = mpsc::channel();
+        let (home, arrivals) = tokio::sync::mpsc::unbounded_channel();
         Ok(Self {
             scope: Scope::new(options, plan.roots.iter().chain(&plan.landings))?,
             frontier: Frontier::new(prioritizer.draw(), hosts.max(MIN_HOSTS)),
@@ -131,6 +131,7 @@ impl<'a> Crawler<'a> {
             flights: Vec::new(),
             journal: Journal::default(),
             unstored: Vec::new(),
+            unstored_bytes: 0,
             archive: options.warc.as_deref().map(warc::Writer::append).transpose()?,
             plan_changed: false,
             uncommitted: false,

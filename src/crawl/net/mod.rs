@@ -3,6 +3,7 @@
 mod address;
 mod clients;
 mod failure;
+mod runtime;
 mod tls;
 
 use std::sync::Arc;
@@ -16,11 +17,12 @@ use url::Url;
 pub(super) use address::is_loopback;
 use clients::Clients;
 pub(super) use failure::{Cause, Failure};
+pub(super) use runtime::Runtime;
 
 use super::job::UrlParts;
 use super::options::Connection;
 use super::zoo;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 const ACCEPT: &str = "text/html, application/xhtml+xml, text/plain;q=0.8, */*;q=0.5";
 
@@ -59,34 +61,6 @@ pub(super) struct Fetcher {
 /// Whether a host is on this machine, where nobody needs a rest.
 pub(super) fn is_local(host: &str) -> bool {
     host == zoo::HOST || is_loopback(host)
-}
-
-/// One thread does all the networking, so a connection is back in its pool before the next request.
-pub(super) struct Runtime {
-    owner: Option<tokio::runtime::Runtime>,
-    handle: tokio::runtime::Handle,
-}
-
-impl Runtime {
-    pub(super) fn start() -> Result<Self> {
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
-        let runtime =
-            runtime.map_err(|cause| Error::of(ErrorKind::Io, format!("cannot start to fetch: {cause}")))?;
-        Ok(Self { handle: runtime.handle().clone(), owner: Some(runtime) })
-    }
-
-    pub(super) fn handle(&self) -> &tokio::runtime::Handle {
-        &self.handle
-    }
-}
-
-impl Drop for Runtime {
-    /// A look-up of a name cannot be cancelled, and must not hold up Ctrl-C.
-    fn drop(&mut self) {
-        if let Some(runtime) = self.owner.take() {
-            runtime.shutdown_background();
-        }
-    }
 }
 
 impl Fetcher {

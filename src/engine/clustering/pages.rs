@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use compact_str::CompactString;
 use indexmap::IndexSet;
 use roaring::RoaringBitmap;
 use url::Url;
@@ -84,7 +85,7 @@ impl Engine {
     }
 
     /// Every (tag, classes) pair of the index, at its position in the vector: the order of first appearance.
-    pub(crate) fn pairs(&self, snapshot: &Snapshot) -> Result<Arc<Vec<(String, String)>>> {
+    pub(crate) fn pairs(&self, snapshot: &Snapshot) -> Result<Arc<Vec<(CompactString, CompactString)>>> {
         snapshot.cached("pairs", || {
             let mut pairs = IndexSet::<_, foldhash::fast::RandomState>::default();
             let admit =

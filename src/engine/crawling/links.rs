@@ -3,6 +3,7 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
 use roaring::RoaringBitmap;
 
@@ -26,7 +27,7 @@ pub(crate) struct CheckedLink<'a> {
 struct Checker<'a> {
     snapshot: &'a Snapshot,
     history: History,
-    fragments: HashMap<DocId, Option<HashSet<String>>>,
+    fragments: HashMap<DocId, Option<HashSet<CompactString>>>,
 }
 
 impl Engine {
@@ -43,10 +44,14 @@ impl Engine {
         for doc in docs {
             self.monitor().proceed()?;
             let (from, file) = (snapshot.id(doc)?, snapshot.meta(doc)?.file);
-            for link in snapshot.links(doc)? {
-                let to = if link.to.is_empty() { from } else { aliases.get(&link.to).unwrap_or(&link.to) };
+            for link in snapshot.links(doc)?.iter() {
+                let to = if link.to.is_empty() {
+                    from
+                } else {
+                    aliases.get(link.to).map_or(link.to, String::as_str)
+                };
                 let (ok, reason) = match snapshot.lookup(to)? {
-                    Some(target) if checker.lacks(target, &link.fragment)? => {
+                    Some(target) if checker.lacks(target, link.fragment)? => {
                         (Some(false), Some(format!("the page has no #{}", link.fragment)))
                     }
                     Some(_) if link.to.is_empty() => continue,
@@ -56,7 +61,7 @@ impl Engine {
                 visit(CheckedLink {
                     from,
                     to,
-                    anchor: &link.anchor,
+                    anchor: link.anchor,
                     status: checker.history.status(to),
                     ok,
                     reason,

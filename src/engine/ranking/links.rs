@@ -95,7 +95,7 @@ impl Engine {
             let links = snapshot.links(from)?;
             let followed = links.iter().filter(|link| !link.nofollow && !link.to.is_empty());
             let mut resolved: Vec<_> =
-                followed.filter_map(|link| Some((*targets.get(&*link.to)?, &*link.anchor))).collect();
+                followed.filter_map(|link| Some((*targets.get(link.to)?, link.anchor))).collect();
             resolved.sort_unstable();
             resolved.dedup();
             resolved.into_iter().for_each(|(to, anchor)| visit(from, to, anchor));

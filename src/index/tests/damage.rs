@@ -10,7 +10,9 @@ use crate::index::paged::PAGE;
 
 fn build(folder: &Path) -> Vec<PathBuf> {
     let mut writer = writer(folder, 1 << 20).unwrap();
-    (0..40).for_each(|number| drop(writer.add(&page(number)).unwrap()));
+    for number in 0..40 {
+        writer.add(&page(number)).unwrap();
+    }
     writer.delete(&page(3).id).unwrap();
     writer.append("log", b"a checkpoint").unwrap();
     writer.commit().unwrap();

@@ -7,7 +7,9 @@ use crate::index::disk::faults::ALLOWANCE;
 
 fn start(folder: &Path) {
     let mut writer = writer(folder, 1 << 20).unwrap();
-    (0..6).for_each(|number| drop(writer.add(&page(number)).unwrap()));
+    for number in 0..6 {
+        writer.add(&page(number)).unwrap();
+    }
     writer.append("log", b"one ").unwrap();
     writer.commit().unwrap();
 }

@@ -24,12 +24,7 @@ fn page(number: usize) -> Document {
         title: format!("Page {number}"),
         text: format!("Cats\nthe running cat{} {}", number % 7, "dogs bark ".repeat(repeats)),
         headings: Vec::from_iter(Some(0..4)),
-        links: vec![Link {
-            to: "next".into(),
-            fragment: "top".into(),
-            anchor: "more".into(),
-            nofollow: true,
-        }],
+        links: [Link { to: "next", fragment: "top", anchor: "more", nofollow: true }].into_iter().collect(),
         fragments: vec!["top".into()],
         tags: vec![TagCount { tag: "p".into(), class: "a b".into(), count: 3 }],
         html: Some("<p>é</p>".repeat(2 * repeats)),
@@ -95,7 +90,9 @@ fn many_small_commits_leave_few_segments_and_the_same_contents() {
 fn a_snapshot_outlives_the_files_that_a_merge_removes() {
     let folder = tempfile::tempdir().unwrap();
     let mut writer = writer(folder.path(), 1 << 20).unwrap();
-    (0..3).for_each(|number| drop(writer.add(&page(number)).unwrap()));
+    for number in 0..3 {
+        writer.add(&page(number)).unwrap();
+    }
     writer.put("log", b"old").unwrap();
     writer.commit().unwrap();
     let reader = Index::open(folder.path()).unwrap();

@@ -1,12 +1,15 @@
 //! A page's links. They are resolved last, since a `<base>` also applies to the links before it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use compact_str::CompactString;
+use foldhash::{HashMap, HashMapExt};
 use url::Url;
 
 use super::prose::Prose;
 use super::{Concern, Page};
-use crate::ingest::Link;
+use crate::ingest::Links;
 use crate::ingest::address::{self, BadUrl, Base, MAX_URL};
 
 /// An `<a>` that is never closed would otherwise have the rest of the page as its text.
@@ -17,9 +20,9 @@ const MAX_TARGETS: usize = 64 << 20;
 
 /// A link as written.
 struct Written {
-    /// In [`Links::strings`].
+    /// In [`WrittenLinks::strings`].
     href: Range<usize>,
-    /// In [`Links::strings`]: what stands in for the text of a link that is a picture.
+    /// In [`WrittenLinks::strings`]: what stands in for the text of a link that is a picture.
     alt: Range<usize>,
     /// In the page's text.
     text: Range<usize>,
@@ -27,7 +30,7 @@ struct Written {
 }
 
 #[derive(Default)]
-pub(super) struct Links {
+pub(super) struct WrittenLinks {
     written: Vec<Written>,
     strings: Vec<u8>,
     /// Which of `written` is gathering text.
@@ -36,7 +39,16 @@ pub(super) struct Links {
     canonical: Option<String>,
 }
 
-impl Links {
+impl WrittenLinks {
+    /// With room for the links that a page of this size usually has.
+    pub(super) fn for_page(bytes: usize) -> Self {
+        Self {
+            written: Vec::with_capacity(bytes / 256),
+            strings: Vec::with_capacity(bytes / 4),
+            ..Self::default()
+        }
+    }
+
     /// Adds a link that has no text.
     pub(super) fn add(&mut self, href: &[u8], alt: &[u8], nofollow: bool) {
         let (href, alt) = (self.store(href), self.store(alt));
@@ -84,7 +96,9 @@ impl Links {
         let base = base.map(Base::new);
         let strings = str::from_utf8(&self.strings).unwrap_or_default();
         let mut target_bytes = 0;
-        page.document.links.reserve(self.written.len());
+        let mut links = Links::with_capacity(self.written.len());
+        // By the target as written, which is `None` for a bare fragment.
+        let mut resolved = HashMap::with_capacity(self.written.len());
         for link in &self.written {
             if target_bytes > MAX_TARGETS {
                 page.concerns.push(Concern::TooManyLinks);
@@ -93,40 +107,49 @@ impl Links {
             let href = strings.get(link.href.clone()).unwrap_or_default();
             let (target, fragment) =
                 memchr::memchr(b'#', href.as_bytes()).map_or((href, ""), |at| (&href[..at], &href[at + 1..]));
-            let to = match &base {
-                _ if href == "#" => continue,
-                _ if href.starts_with('#') => Ok(String::new()),
-                Some(base) => base.resolve(target),
-                None => address::parse(target).map(String::from),
-            };
-            target_bytes += to.as_ref().map_or(MAX_URL / 8, String::len);
+            if href == "#" {
+                continue;
+            }
+            let target = (!href.starts_with('#')).then_some(target);
+            let to = *resolved.entry(target).or_insert_with(|| {
+                let to = match (target, &base) {
+                    (None, _) => Ok(String::new()),
+                    (Some(target), Some(base)) => base.resolve(target),
+                    (Some(target), None) => address::parse(target).map(String::from),
+                };
+                to.map(|to| links.add_target(to))
+            });
+            target_bytes += to.map_or(MAX_URL / 8, |to| links.targets()[to].len());
             match to {
-                Ok(to) => page.document.links.push(Link {
-                    to,
-                    fragment: fragment_name(fragment.as_bytes()),
-                    anchor: anchor(&page.document.text, &link.text, &self.strings[link.alt.clone()]),
-                    nofollow: link.nofollow || page.nofollow,
-                }),
+                Ok(to) => {
+                    let anchor = anchor(&page.document.text, &link.text, &self.strings[link.alt.clone()]);
+                    links.push(to, &address::unescaped(fragment), &anchor, link.nofollow || page.nofollow);
+                }
                 Err(BadUrl::Scheme) => {}
                 Err(cause) => page.bad_links.push((href.to_owned(), cause)),
             }
         }
+        page.document.links = links;
     }
 }
 
 /// Names and the fragments that point at them are both kept unescaped, so that they compare equal.
-pub(super) fn fragment_name(written: &[u8]) -> String {
-    address::unescaped(written).into_owned()
+pub(super) fn fragment_name(written: &[u8]) -> CompactString {
+    address::unescaped(str::from_utf8(written).unwrap_or_default()).into()
 }
 
-fn anchor(text: &str, range: &Range<usize>, alt: &[u8]) -> String {
+fn anchor<'a>(text: &'a str, range: &Range<usize>, alt: &[u8]) -> Cow<'a, str> {
     let words = text.get(range.start..range.end.min(text.len())).unwrap_or_default().trim_ascii();
     if words.is_empty() {
-        return Prose::tidy(alt);
+        return Prose::tidy(alt).into();
     }
     let mut kept = &words[..words.floor_char_boundary(MAX_ANCHOR)];
     if kept.len() < words.len() {
         kept = kept.rsplit_once([' ', '\n']).map_or(kept, |(whole_words, _)| whole_words);
     }
-    if memchr::memchr(b'\n', kept.as_bytes()).is_some() { kept.replace('\n', " ") } else { kept.to_owned() }
+    if memchr::memchr(b'\n', kept.as_bytes()).is_some() {
+        kept.replace('\n', " ").into()
+    } else {
+        kept.into()
+    }
 }

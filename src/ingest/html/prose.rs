@@ -55,6 +55,10 @@ impl Prose {
         prose.finish().0
     }
 
+    pub(super) fn with_capacity(bytes: usize) -> Self {
+        Self { bytes: Vec::with_capacity(bytes), ..Self::default() }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.bytes.len()
     }

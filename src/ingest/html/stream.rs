@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::events::{self, Attribute, Tag, Visitor};
-use super::links::{Links, fragment_name};
+use super::links::{WrittenLinks, fragment_name};
 use super::prose::{Prose, Role};
 use super::tags::TagCounter;
 use super::{Concern, Page};
@@ -12,7 +12,8 @@ use super::{Concern, Page};
 const SCANT_TEXT: usize = 20;
 
 pub(super) fn read(source: &str, url: Option<&Url>) -> Page {
-    let mut reader = Reader::default();
+    let (prose, links) = (Prose::with_capacity(source.len() / 3), WrittenLinks::for_page(source.len()));
+    let mut reader = Reader { prose, links, ..Reader::default() };
     events::scan(source.as_bytes(), &mut reader);
     let Reader { mut page, prose, title, links, tags, has_script, .. } = reader;
     let document = &mut page.document;
@@ -32,7 +33,7 @@ struct Reader {
     prose: Prose,
     title: Vec<u8>,
     title_state: TitleState,
-    links: Links,
+    links: WrittenLinks,
     tags: TagCounter,
     /// How many hidden elements are open.
     hidden: usize,

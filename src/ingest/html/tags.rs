@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use compact_str::{CompactString, CompactStringExt};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
@@ -31,7 +32,12 @@ struct Spelling {
 impl Default for TagCounter {
     fn default() -> Self {
         let (counts, spellings) = (Vec::with_capacity(USUAL_KINDS), HashTable::with_capacity(USUAL_KINDS));
-        Self { counts, spellings, bytes: Vec::new(), hasher: RandomState::default() }
+        Self {
+            counts,
+            spellings,
+            bytes: Vec::with_capacity(16 * USUAL_KINDS),
+            hasher: RandomState::default(),
+        }
     }
 }
 
@@ -57,7 +63,7 @@ impl TagCounter {
     fn learn(&mut self, hash: u64, name: &[u8], classes: &[u8]) -> usize {
         let class = sorted(&String::from_utf8_lossy(classes));
         let place = if class.as_bytes() == classes {
-            self.counts.push(TagCount { tag: String::from_utf8_lossy(name).into_owned(), class, count: 0 });
+            self.counts.push(TagCount { tag: String::from_utf8_lossy(name).into(), class, count: 0 });
             self.counts.len() - 1
         } else {
             self.place_of(name, class.as_bytes())
@@ -75,12 +81,12 @@ impl TagCounter {
     }
 }
 
-fn sorted(classes: &str) -> String {
+fn sorted(classes: &str) -> CompactString {
     if !classes.bytes().any(|byte| byte.is_ascii_whitespace()) {
-        return classes.to_owned();
+        return classes.into();
     }
     let mut set: Vec<&str> = classes.split_ascii_whitespace().collect();
     set.sort_unstable();
     set.dedup();
-    set.join(" ")
+    set.join_compact(" ")
 }

@@ -139,7 +139,7 @@ fn page(loader: &mut Loader<'_>, url: &Url, headers: &Headers, body: Vec<u8>) ->
         .flat_map(|rules| rules.split(','))
         .any(|rule| rule.trim().eq_ignore_ascii_case("nofollow"))
     {
-        document.links.iter_mut().for_each(|link| link.nofollow = true);
+        document.links.mark_nofollow();
     }
     document.meta.etag = headers.get("etag").map(str::to_owned);
     document.meta.last_modified = headers.get("last-modified").map(str::to_owned);

@@ -139,7 +139,7 @@ fn read_html(loader: &mut Loader<'_>, Source { input, file, catalog }: Source<'_
     let mut document =
         loader.parse_page(source, mirror::url_of(&file.full_path).as_ref(), file.id()).document;
     let mirror = Mirror { catalog, page: file };
-    document.links.iter_mut().for_each(|link| mirror.rewrite(&mut link.to));
+    document.links.targets_mut().iter_mut().for_each(|to| mirror.rewrite(to));
     loader.emit_file(file, document)
 }
 

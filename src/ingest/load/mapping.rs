@@ -182,9 +182,9 @@ impl Loader<'_> {
     fn embedded_page(&mut self, html: &str, url: Option<&str>, id: &str) -> Document {
         let base = address::parse(url.unwrap_or(id)).ok().or_else(|| mirror::url_of(id));
         let mut document = self.parse_page(html.to_owned(), base.as_ref(), id).document;
-        for link in &mut document.links {
-            if let Some(path) = mirror::path_of(&link.to) {
-                link.to = path[usize::from(!id.starts_with('/'))..].to_owned();
+        for to in document.links.targets_mut() {
+            if let Some(path) = mirror::path_of(to) {
+                *to = path[usize::from(!id.starts_with('/'))..].to_owned();
             }
         }
         document
@@ -230,10 +230,10 @@ fn listed_ids(value: &Value) -> Option<Vec<String>> {
 
 /// Makes `targets` the document's links. Those that its HTML has too keep their anchor text.
 fn set_links(document: &mut Document, targets: &[String]) {
-    let listed: HashSet<&String> = targets.iter().collect();
-    document.links.retain(|link| link.to.is_empty() || link.nofollow || listed.contains(&link.to));
-    let written: HashSet<&String> = document.links.iter().map(|link| &link.to).collect();
-    let others = targets.iter().filter(|target| !written.contains(target));
-    let others: Vec<Link> = others.map(|to| Link { to: to.clone(), ..Link::default() }).collect();
-    document.links.extend(others);
+    let listed: HashSet<&str> = targets.iter().map(String::as_str).collect();
+    let written: HashSet<&str> = document.links.iter().map(|link| link.to).collect();
+    let kept =
+        document.links.iter().filter(|link| link.to.is_empty() || link.nofollow || listed.contains(link.to));
+    let others = targets.iter().filter(|to| !written.contains(to.as_str()));
+    document.links = kept.chain(others.map(|to| Link { to, ..Link::default() })).collect();
 }

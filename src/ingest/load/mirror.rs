@@ -24,7 +24,7 @@ pub(super) fn url_of(full_path: &str) -> Option<Url> {
 /// The path of a link that [`url_of`] resolved to a file, with its query if it has one.
 pub(super) fn path_of(target: &str) -> Option<Cow<'_, str>> {
     let path = target.strip_prefix(FILE_SCHEME).filter(|path| path.starts_with('/'))?;
-    Some(unescaped(path.as_bytes()))
+    Some(unescaped(path))
 }
 
 /// Whether `target`, which is no document, is nonetheless on disk: a picture, say, or a PDF.
@@ -82,7 +82,7 @@ impl Mirror<'_> {
 
     /// wget keeps each host's pages in a folder named after it.
     fn id_of_url(&self, url: &str) -> Option<&str> {
-        let host_and_path = unescaped(url.split_once("://")?.1.as_bytes());
+        let host_and_path = unescaped(url.split_once("://")?.1);
         let host = host_and_path.split('/').next()?;
         let around = self.page.full_path.rfind(&format!("/{host}/")).map(|at| &self.page.full_path[..=at]);
         self.find(&[around.unwrap_or(self.page.folder()), &host_and_path].concat())

@@ -74,10 +74,11 @@ fn web7() -> Vec<Document> {
         ("leopard and cheetah", &[5, 6]),
         ("lion, tiger and jaguar", &[3, 4, 6]),
     ];
-    let link = |to: &u8| Link { to: format!("d{to}"), ..Link::default() };
+    let ids: Vec<String> = (0..pages.len()).map(|number| format!("d{number}")).collect();
+    let link = |&to: &u8| Link { to: &ids[usize::from(to)], ..Link::default() };
     let page = |(number, (text, targets)): (usize, (&str, &[u8]))| Document {
         links: targets.iter().map(link).collect(),
-        ..Document::plain(format!("d{number}"), text)
+        ..Document::plain(&ids[number], text)
     };
     pages.into_iter().enumerate().map(page).collect()
 }

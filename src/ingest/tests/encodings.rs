@@ -16,9 +16,9 @@ fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
 fn html5libs_cases_pass() {
     let Some(folder) = public_data("encoding") else { return };
     let mut count = 0;
+    let shape = regex::bytes::Regex::new(r"(?s-u)#data\n(.*?)\n#encoding\n(\S+)").unwrap();
     for name in ["tests1.dat", "tests2.dat", "test-yahoo-jp.dat"] {
         let cases = std::fs::read(folder.join(name)).unwrap();
-        let shape = regex::bytes::Regex::new(r"(?s-u)#data\n(.*?)\n#encoding\n(\S+)").unwrap();
         for (_, [page, label]) in shape.captures_iter(&cases).map(|case| case.extract()) {
             // The cases expect windows-1252 where a browser would otherwise guess.
             let found = Hints::default()

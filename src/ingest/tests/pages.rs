@@ -14,8 +14,9 @@ fn page(source: &str) -> Page {
 
 /// Each link as "target#fragment anchor", less the origin.
 fn links(source: &str) -> Vec<String> {
-    let links = page(source).document.links.into_iter();
+    let links = page(source).document.links;
     links
+        .iter()
         .map(|link| format!("{}#{} {}", link.to.replace("http://h.test", ""), link.fragment, link.anchor))
         .collect()
 }
@@ -89,7 +90,8 @@ fn frames_maps_refreshes_and_pictures_are_links_too() {
 
 #[test]
 fn an_unclosed_link_does_not_take_the_whole_page_as_its_text() {
-    let anchor = page(&format!("<a href=q>{}", "wörd ".repeat(1000))).document.links.remove(0).anchor;
+    let links = page(&format!("<a href=q>{}", "wörd ".repeat(1000))).document.links;
+    let anchor = links.iter().next().unwrap().anchor;
     assert!(anchor.len() <= 300 && anchor.ends_with(" wörd"), "{anchor}");
 }
 
@@ -125,7 +127,10 @@ fn selectors_choose_the_text_and_leave_the_links() {
         <main><h1>Head</h1>one<span class=ad>buy</span> <main>two</main></main><main>three</main>";
     let kept = filtered(source, &Filter::new(Some("main"), Some("nav, .ad")).unwrap()).document;
     assert_eq!((&*kept.title, &*kept.text), ("T", "Head\none\ntwo\nthree"));
-    assert_eq!((&kept.text[kept.headings[0].clone()], &*kept.links[0].anchor), ("Head", "menu"));
+    assert_eq!(
+        (&kept.text[kept.headings[0].clone()], kept.links.iter().next().unwrap().anchor),
+        ("Head", "menu")
+    );
     let missed = filtered(source, &Filter::new(Some("#nothing"), None).unwrap());
     assert_eq!((&*missed.document.text, missed.concerns), ("", vec![Concern::NoContent]));
     assert!(Selector::parse("a[").is_err());
@@ -153,5 +158,5 @@ fn long_sloppy_pages_are_not_mistaken_for_deep_ones() {
 fn a_long_base_does_not_multiply_without_bound() {
     let page = page(&format!("<base href=/{}/>{}", "d".repeat(8000), "<a href=a>".repeat(20_000)));
     assert_eq!(page.concerns, [Concern::TooManyLinks]);
-    assert!(page.document.links.len() < 10_000);
+    assert!(page.document.links.iter().count() < 10_000);
 }

@@ -23,7 +23,7 @@ impl Labels {
         let mut pages_by_name = IndexMap::<String, Vec<DocId>, foldhash::fast::RandomState>::default();
         for doc in &**snapshot.live() {
             let file = snapshot.is_html(doc)?.then_some(snapshot.id(doc)?).map(file_stem);
-            for name in snapshot.fragments(doc)?.into_iter().chain(file) {
+            for name in snapshot.fragments(doc)?.into_iter().map(String::from).chain(file) {
                 pages_by_name.entry(name).or_default().push(doc);
             }
         }

@@ -46,8 +46,8 @@ pub(super) fn graphml(selection: &Selection<'_>, path: &Path) -> Result<u64> {
     let mut ids = foldhash::HashMap::default();
     selection.for_each(|doc| {
         let values = [
-            Some(xml(&snapshot.title(doc)?)).filter(|title| !title.is_empty()),
-            snapshot.url(doc)?.map(|url| xml(&url)),
+            Some(xml(snapshot.title(doc)?)).filter(|title| !title.is_empty()),
+            snapshot.url(doc)?.map(xml),
             measures.pagerank(doc).map(|score| score.to_string()),
             measures.cluster(doc).map(|cluster| cluster.to_string()),
         ];
@@ -55,7 +55,7 @@ pub(super) fn graphml(selection: &Selection<'_>, path: &Path) -> Result<u64> {
             Some(format!(r#"<data key="{name}">{}</data>"#, value?))
         };
         let data: String = KEYS.iter().zip(values).filter_map(datum).collect();
-        let id = ids.entry(doc).or_insert(xml(&snapshot.id(doc)?));
+        let id = ids.entry(doc).or_insert(xml(snapshot.id(doc)?));
         output.line(format_args!(r#"    <node id="{id}">{data}</node>"#))
     })?;
     for (from, to) in links(selection)? {

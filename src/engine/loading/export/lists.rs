@@ -16,7 +16,7 @@ pub(super) fn json_lines(selection: &Selection<'_>, path: &Path) -> Result<u64> 
         let document = selection.snapshot.document(doc)?;
         let followed = document.links.iter().filter(|link| !link.to.is_empty() && !link.nofollow);
         let targets: IndexSet<&str> =
-            followed.map(|link| &**aliases.get(&link.to).unwrap_or(&link.to)).collect();
+            followed.map(|link| aliases.get(link.to).map_or(link.to, String::as_str)).collect();
         let fields = [
             ("id", Some(document.id.into())),
             ("title", Some(document.title.into())),

@@ -54,11 +54,8 @@ fn bulk_file(folder: &Path, number: u32) -> PathBuf {
 
 fn bulk_lines(snapshot: &Snapshot, doc: DocId, measures: &Measures) -> Result<String> {
     let (id, body) = (snapshot.id(doc)?, snapshot.body(doc)?);
-    let key = if id.len() > MAX_ID_BYTES {
-        sha1_smol::Sha1::from(&*id).digest().to_string()
-    } else {
-        id.to_string()
-    };
+    let key =
+        if id.len() > MAX_ID_BYTES { sha1_smol::Sha1::from(id).digest().to_string() } else { id.to_string() };
     let headings: Vec<&str> = body.headings.iter().filter_map(|range| body.text.get(range.clone())).collect();
     let source = json!({
         "id": id,

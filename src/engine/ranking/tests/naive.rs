@@ -41,13 +41,12 @@ impl Page {
     }
 
     pub fn document(&self) -> Document {
-        let link = |(to, anchor): (String, String)| Link { to, anchor, ..Link::default() };
         Document {
             id: self.id.clone(),
             title: self.title.clone(),
             text: format!("{}\n{}", self.heading, self.body),
             headings: std::iter::once(0..self.heading.len()).collect(),
-            links: self.links.iter().cloned().map(link).collect(),
+            links: self.links.iter().map(|(to, anchor)| Link { to, anchor, ..Link::default() }).collect(),
             ..Document::default()
         }
     }
