@@ -87,6 +87,29 @@ impl<'a> Packed<'a> {
         }
     }
 
+    /// The place and value of the first from `index` on that is at least `least`; or else the place at
+    /// which `is_end` first holds.
+    #[inline]
+    pub fn find(&self, mut index: usize, least: u32, is_end: impl Fn(usize) -> bool) -> (usize, Option<u32>) {
+        let mut bit = self.bit_of(index);
+        loop {
+            let (width, frame_end) = (self.width(index / FRAME), (index / FRAME + 1) * FRAME);
+            if u64::from(least) >> width > 0 && !is_end(frame_end - 1) {
+                (bit, index) = (bit + (frame_end - index) * width, frame_end);
+                continue;
+            }
+            while index < frame_end {
+                if is_end(index) {
+                    return (index, None);
+                }
+                match self.value_at(bit, width) {
+                    value if value >= least => return (index, Some(value)),
+                    _ => (bit, index) = (bit + width, index + 1),
+                }
+            }
+        }
+    }
+
     /// What follows the `count` values.
     pub fn rest(&self, count: usize) -> &'a [u8] {
         tail(self.frames, self.bit_of(count).div_ceil(8))
@@ -131,6 +154,23 @@ pub(super) struct Run<'a> {
     width: usize,
 }
 
+impl Run<'_> {
+    /// Replaces `out` with the sum of the values so far, at each of them.
+    #[inline]
+    pub fn running_sums(self, out: &mut Vec<u32>) {
+        let (Self { packed, mut index, end, mut bit, .. }, mut sum) = (self, 0u32);
+        out.clear();
+        while index < end {
+            let (width, count) = (packed.width(index / FRAME), (FRAME - index % FRAME).min(end - index));
+            out.extend((0..count).map(|place| {
+                sum = sum.wrapping_add(packed.value_at(bit + place * width, width));
+                sum
+            }));
+            (index, bit) = (index + count, bit + count * width);
+        }
+    }
+}
+
 impl Iterator for Run<'_> {
     type Item = u32;
 
@@ -169,6 +209,10 @@ mod tests {
             packed.read(from, &mut read);
             assert_eq!((packed.get(from), read.as_slice()), (values[from], &values[from..]));
             assert_eq!(Runs::new(packed).run(from, values.len()).collect::<Vec<_>>(), read);
+            let least = values[random.usize(..values.len())].saturating_add(random.u32(..2));
+            let place = (from..values.len()).find(|&at| values[at] >= least);
+            let expected = (place.unwrap_or(values.len()), place.map(|at| values[at]));
+            assert_eq!(packed.find(from, least, |at| at >= values.len()), expected);
             assert_eq!(packed.rest(values.len()), [0xff; PADDING as usize]);
         }
     }

@@ -53,7 +53,8 @@ pub(super) fn binary_kind(head: &[u8]) -> Option<&'static str> {
     // Text has the odd stray control character; in packed or random bytes they are one in twelve.
     let sample = &head[..head.len().min(1024)];
     let controls = sample.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count();
-    (controls * 32 > sample.len() && wide_encoding(head).is_none()).then_some("a binary file, not text")
+    (controls > 1 && controls * 32 > sample.len() && wide_encoding(head).is_none())
+        .then_some("a binary file, not text")
 }
 
 fn wide_encoding(head: &[u8]) -> Option<&'static Encoding> {

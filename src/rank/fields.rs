@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::occurrences::{Pattern, occurrences};
 use crate::error::Result;
-use crate::index::{DocId, Snapshot, Zone};
+use crate::index::{DocId, END, Snapshot, Zone};
 use crate::text::Term;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,20 +77,24 @@ pub(super) struct Counts {
 
 impl Fields {
     pub fn count(&self, pattern: &Pattern) -> Result<Counts> {
-        let text = occurrences(&self.snapshot, Zone::Text, pattern)?;
-        let (df, mut by_document) = (text.len(), merge(Vec::new(), Field::Body, text));
+        let mut lists: [Vec<(DocId, u32)>; Field::ALL.len()] = Default::default();
+        lists[Field::Body as usize] = occurrences(&self.snapshot, Zone::Text, pattern)?;
+        let df = lists[Field::Body as usize].len();
         for (field, zone) in [(Field::Title, Zone::Title), (Field::Heading, Zone::Heading)] {
             if df > 0 && self.weights != ByField::PLAIN {
-                by_document = merge(by_document, field, occurrences(&self.snapshot, zone, pattern)?);
+                lists[field as usize] = occurrences(&self.snapshot, zone, pattern)?;
             }
         }
         for (field, index, zone) in self.outside_text() {
-            by_document = merge(by_document, field, occurrences(index, zone, pattern)?);
+            lists[field as usize] = occurrences(index, zone, pattern)?;
         }
-        by_document.retain_mut(|(_, counts)| {
+        let mut by_document = Vec::with_capacity(df);
+        merge(&lists, |doc, mut counts| {
             counts[Field::Body] =
                 (counts[Field::Body] - counts[Field::Title] - counts[Field::Heading]).max(0.0);
-            counts.dot(&self.weights) > 0.0
+            if counts.dot(&self.weights) > 0.0 {
+                by_document.push((doc, counts));
+            }
         });
         Ok(Counts { df, by_document })
     }
@@ -115,19 +119,17 @@ impl Fields {
     }
 }
 
-/// Enters one field's counts among those of the others. Both lists are in load order.
-fn merge(known: Vec<(DocId, ByField)>, field: Field, counts: Vec<(DocId, u32)>) -> Vec<(DocId, ByField)> {
-    if counts.is_empty() {
-        return known;
+/// Visits each document that is in any field's list, with its count in each. All are in load order.
+fn merge(lists: &[Vec<(DocId, u32)>; Field::ALL.len()], mut visit: impl FnMut(DocId, ByField)) {
+    let mut places = [0; Field::ALL.len()];
+    loop {
+        let heads: [_; Field::ALL.len()] =
+            std::array::from_fn(|field| lists[field].get(places[field]).copied().unwrap_or((END, 0)));
+        let doc = heads.iter().fold(END, |least, &(doc, _)| least.min(doc));
+        if doc == END {
+            return;
+        }
+        visit(doc, ByField(heads.map(|(at, count)| f64::from(count * u32::from(at == doc)))));
+        places.iter_mut().zip(heads).for_each(|(place, (at, _))| *place += usize::from(at == doc));
     }
-    let mut merged = Vec::with_capacity(known.len().max(counts.len()));
-    let mut known = known.into_iter().peekable();
-    for (doc, count) in counts {
-        merged.extend(std::iter::from_fn(|| known.next_if(|&(earlier, _)| earlier < doc)));
-        let (_, mut fields) = known.next_if(|&(same, _)| same == doc).unwrap_or_default();
-        fields[field] = count.into();
-        merged.push((doc, fields));
-    }
-    merged.extend(known);
-    merged
 }

@@ -12,10 +12,17 @@ use super::formula::{Formula, Weights};
 use super::request::Word;
 use super::top::Top;
 use crate::error::Result;
-use crate::index::{Cursor, END, Impacts, Snapshot};
+use crate::index::{Cursor, END, Impact, Impacts, Snapshot};
 
 /// Bounds are raised by this share, since they are summed in another order than scores are.
 const SLACK: f64 = 1.0 + 1e-12;
+
+/// The first words are ranked alone beforehand if the rest have this many times their documents.
+const RARER: f64 = 16.0;
+
+/// A block is read ahead if it spans this many documents, in a segment too large to stay in the cache.
+const SCATTERED: u32 = 1024;
+const CACHED_DOCUMENTS: u32 = 50_000;
 
 /// One word's way through one segment.
 struct Lane<'a> {
@@ -25,8 +32,20 @@ struct Lane<'a> {
     reach_in_segment: f64,
     /// The same, in the current stretch.
     reach: f64,
-    /// The last document of the block that covers the stretch, and the most that the word adds in it.
-    block: Option<(u32, f64)>,
+    block: Option<Block>,
+    /// With no higher a frequency, and no other leading word, a document of the stretch has no chance.
+    hopeless_tf: u32,
+    /// The documents before this one have been read ahead, or need not be.
+    read_ahead_to: u32,
+}
+
+/// What is known of the block that covers the stretch.
+#[derive(Clone, Copy)]
+struct Block {
+    last: u32,
+    /// The most that the word adds in it.
+    bound: f64,
+    shortest: u32,
 }
 
 /// The best `k` of the documents `within`, which must all be live.
@@ -37,20 +56,48 @@ pub(super) fn top<F: Formula>(
     within: &RoaringBitmap,
     k: usize,
 ) -> Result<Vec<Scored>> {
-    let (mut top, mut lanes) = (Top::new(k), Vec::with_capacity(words.len()));
+    let floor = floor(formula, snapshot, words, within, k)?;
+    let (mut top, mut lanes) = (Top::above(floor, k), Vec::with_capacity(words.len()));
     let everything = within.len() == u64::from(snapshot.doc_limit());
     for (number, segment) in snapshot.segments().iter().enumerate() {
         lanes.clear();
         for &(word, weights) in words {
             if let Some(entry) = &word.entries[number] {
                 let cursor = segment.cursor(entry)?;
-                lanes.push(Lane { cursor, weights, reach_in_segment: 0.0, reach: 0.0, block: None });
+                lanes.push(Lane {
+                    cursor,
+                    weights,
+                    reach_in_segment: 0.0,
+                    reach: 0.0,
+                    block: None,
+                    hopeless_tf: 0,
+                    read_ahead_to: if segment.size() > CACHED_DOCUMENTS { 0 } else { END },
+                });
             }
         }
         let (document, within) = (formula.documents(segment)?, (!everything).then_some(within));
         Sweep { formula, document, base: segment.base(), within, top: &mut top }.run(&mut lanes);
     }
     Ok(top.finish())
+}
+
+/// A score that the best `k` are sure to beat. Without it, the common words would lead until the sweep
+/// had met `k` documents with a rare one.
+fn floor<F: Formula>(
+    formula: &F,
+    snapshot: &Snapshot,
+    words: &[(&Word, Weights)],
+    within: &RoaringBitmap,
+    k: usize,
+) -> Result<f64> {
+    let postings = |words: &[(&Word, Weights)]| words.iter().map(|(word, _)| word.df).sum::<f64>();
+    let mut splits = (1..words.len()).map(|count| words.split_at(count));
+    let enough = splits.find(|(first, _)| postings(first) >= k as f64);
+    let Some((rare, _)) = enough.filter(|(first, rest)| RARER * postings(first) <= postings(rest)) else {
+        return Ok(f64::NEG_INFINITY);
+    };
+    let best = top(formula, snapshot, rare, within, k)?;
+    Ok(best.last().filter(|_| best.len() == k).map_or(f64::NEG_INFINITY, |(_, score)| score.next_down()))
 }
 
 /// The pass over one segment.
@@ -87,42 +134,80 @@ impl<F: Formula, D: Fn(u32) -> F::Document> Sweep<'_, F, D> {
         }
         let (mut last, mut reach) = (END, 0.0);
         for lane in lanes.iter_mut().rev() {
-            let (end, bound) = lane.block.filter(|&(end, _)| end >= first).unwrap_or_else(|| {
-                let (end, impacts) = lane.cursor.peek(first);
-                (end, self.bound(lane.weights, impacts))
+            let block = lane.block.filter(|block| block.last >= first).unwrap_or_else(|| {
+                let (last, impacts) = lane.cursor.peek(first);
+                let shortest = impacts.iter().next().map_or(0, |impact| impact.length);
+                Block { last, bound: self.bound(lane.weights, impacts), shortest }
             });
-            (last, reach) = (last.min(end), reach + bound);
-            (lane.block, lane.reach) = (Some((end, bound)), reach);
+            (last, reach) = (last.min(block.last), reach + block.bound);
+            (lane.block, lane.reach, lane.hopeless_tf) = (Some(block), reach, 0);
         }
         (last != END).then_some((first, last))
     }
 
     fn visit(&mut self, leaders: &mut [Lane], followers: &mut [Lane], first: u32, last: u32) {
-        let mut doc = leaders.iter_mut().map(|lane| lane.cursor.seek(first)).min().unwrap_or(END);
-        while doc <= last {
-            let (document, mut sum, mut next) = ((self.document)(doc), 0.0, END);
-            for lane in &mut *leaders {
-                if lane.cursor.doc() == doc {
-                    sum += self.score(lane.weights, lane.cursor.tf(), document);
-                    lane.cursor.advance();
-                }
-                next = next.min(lane.cursor.doc());
+        for lane in &mut *leaders {
+            lane.cursor.seek(first);
+        }
+        loop {
+            let (mut ahead, mut doc, mut next) = (0, END, END);
+            for (number, at) in leaders.iter().map(|lane| lane.cursor.doc()).enumerate() {
+                (ahead, doc, next) = if at < doc { (number, at, doc) } else { (ahead, doc, next.min(at)) };
+            }
+            if doc > last {
+                return;
+            }
+            if doc < next {
+                self.visit_alone(&mut leaders[ahead], followers, last.min(next - 1));
+                continue;
+            }
+            let (document, mut sum) = ((self.document)(doc), 0.0);
+            for lane in leaders.iter_mut().filter(|lane| lane.cursor.doc() == doc) {
+                sum += self.score(lane.weights, lane.cursor.tf(), document);
+                lane.cursor.advance();
             }
             self.complete(doc, document, sum, followers);
-            doc = next;
+        }
+    }
+
+    /// Visits a leader's documents up to `last`, which no other leader has. Most fail on frequency alone.
+    #[inline]
+    fn visit_alone(&mut self, lane: &mut Lane, followers: &mut [Lane], last: u32) {
+        let (Weights { query, rarity }, length) =
+            (lane.weights, lane.block.map_or(0, |block| block.shortest));
+        let behind = followers.first().map_or(0.0, |follower| follower.reach);
+        while let Some((doc, tf)) = lane.cursor.take_more_frequent(lane.hopeless_tf, last) {
+            if self.has_chance(query * self.formula.bound(rarity, Impact { tf, length }) + behind) {
+                if doc >= lane.read_ahead_to {
+                    self.read_ahead(lane, doc);
+                }
+                let document = (self.document)(doc);
+                self.complete(doc, document, self.score(lane.weights, tf, document), followers);
+            } else {
+                lane.hopeless_tf = tf;
+            }
+        }
+    }
+
+    /// Each of a rare word's documents is a cache miss. Taken together, the misses overlap.
+    fn read_ahead(&self, lane: &mut Lane, from: u32) {
+        let docs = lane.cursor.block_docs();
+        lane.read_ahead_to = docs.last().map_or(END, |&last| last + 1);
+        if lane.read_ahead_to.saturating_sub(from) > SCATTERED {
+            docs.iter().for_each(|&doc| _ = std::hint::black_box((self.document)(doc)));
         }
     }
 
     /// Adds the followers' share to the leaders' `sum`, for as long as the document has a chance.
-    #[inline]
+    #[inline(always)]
     fn complete(&mut self, doc: u32, document: F::Document, mut sum: f64, followers: &mut [Lane]) {
         let baseline = self.formula.baseline(document);
         for lane in followers {
             if (sum + lane.reach) * SLACK + baseline <= self.top.threshold() {
                 return;
             }
-            if lane.cursor.seek(doc) == doc {
-                sum += self.score(lane.weights, lane.cursor.tf(), document);
+            if let tf @ 1.. = lane.cursor.tf_in(doc) {
+                sum += self.score(lane.weights, tf, document);
             }
         }
         let (doc, score) = (self.base + doc, sum + baseline);

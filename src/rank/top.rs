@@ -16,7 +16,12 @@ pub(super) struct Top {
 
 impl Top {
     pub fn new(k: usize) -> Self {
-        let threshold = if k == 0 { f64::INFINITY } else { f64::NEG_INFINITY };
+        Self::above(f64::NEG_INFINITY, k)
+    }
+
+    /// Keeps only what beats `floor`.
+    pub fn above(floor: f64, k: usize) -> Self {
+        let threshold = if k == 0 { f64::INFINITY } else { floor };
         Self { k, kept: BinaryHeap::with_capacity(k.min(1024)), threshold }
     }
 

@@ -9,6 +9,9 @@ use crate::index::packed::{Packed, Run, Runs};
 /// The document of a cursor that has run out.
 pub(crate) const END: u32 = u32::MAX;
 
+/// After this many looks into a block, it is cheaper to have decoded it.
+const MOST_PROBES: u8 = 4;
+
 /// Starts on the first posting and moves forwards only. Documents are numbered within the segment, and
 /// deleted ones are among them.
 #[derive(Clone)]
@@ -29,6 +32,9 @@ pub(crate) struct Cursor<'a> {
     block_frequencies: Packed<'a>,
     /// The block that `peek` last found.
     peeked: usize,
+    /// A view for looking into that block, and how often that has been done.
+    probing: RoaringView<'a>,
+    probes: u8,
     /// The running sum of the frequencies of `summed_block`, which is where each document's positions end.
     ends: [u32; BLOCK],
     summed_block: usize,
@@ -53,6 +59,8 @@ impl<'a> Cursor<'a> {
             at: 0,
             block_frequencies: Packed::default(),
             peeked: 0,
+            probing: RoaringView::new(bytes),
+            probes: 0,
             ends: [0; BLOCK],
             summed_block: usize::MAX,
             block_gaps: Runs::default(),
@@ -120,6 +128,29 @@ impl<'a> Cursor<'a> {
         self.block_frequencies.get(self.at).saturating_add(1)
     }
 
+    /// Moves past the next document up to `last` whose frequency is over `tf`, and gives both; or else
+    /// past all up to `last`.
+    #[inline]
+    pub fn take_more_frequent(&mut self, tf: u32, last: u32) -> Option<(u32, u32)> {
+        while self.doc() <= last && self.at < self.size {
+            let doc_at = |at: usize| self.docs[at % BLOCK];
+            // Frequencies are stored less one.
+            let (at, stored) =
+                self.block_frequencies.find(self.at, tf, |at| at >= self.size || doc_at(at) > last);
+            if let Some(stored) = stored {
+                let doc = doc_at(at);
+                self.at = at;
+                self.advance();
+                return Some((doc, stored.saturating_add(1)));
+            }
+            self.at = at;
+            if at >= self.size {
+                self.load(self.block + 1);
+            }
+        }
+        None
+    }
+
     /// The documents from the current one to the end of its block. Empty at the end.
     #[inline]
     pub fn block_docs(&self) -> &[u32] {
@@ -135,7 +166,7 @@ impl<'a> Cursor<'a> {
     /// moving; [`END`] and no impacts if `target` is past the last. Targets must not go down.
     #[inline]
     pub fn peek(&mut self, target: u32) -> (u32, Impacts) {
-        self.peeked = self.block_with(self.peeked.max(self.block), target);
+        self.find_block(target);
         match (self.table.get(self.peeked), self.block_docs().last()) {
             (Some(row), _) => (u32_at(row, 0), Impacts::read(&row[12..])),
             (None, Some(&last)) if last >= target => (last, self.bound),
@@ -143,10 +174,39 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// The frequency in `target`, or 0. As for [`Cursor::peek`], targets must not go down. The cursor may
+    /// move as far as `target`.
+    #[inline]
+    pub fn tf_in(&mut self, target: u32) -> u32 {
+        if self.docs[BLOCK - 1] < target
+            && let Some(tf) = self.probe(target)
+        {
+            return tf;
+        }
+        if self.seek(target) == target { self.tf() } else { 0 }
+    }
+
+    /// Reads one frequency of a later block, where that needs no decoding.
+    fn probe(&mut self, target: u32) -> Option<u32> {
+        self.find_block(target);
+        self.probes = self.probes.saturating_add(1);
+        let row = self.table.get(self.peeked).filter(|_| self.probes <= MOST_PROBES)?;
+        let (place, is_there) =
+            self.probing.probe(self.peeked * BLOCK, self.start_of(self.peeked), target)?;
+        Some(if is_there { self.frequencies_of(self.peeked, row).get(place).saturating_add(1) } else { 0 })
+    }
+
+    #[inline]
+    fn find_block(&mut self, target: u32) {
+        let block = self.block_with(self.peeked.max(self.block), target);
+        if block != self.peeked {
+            (self.peeked, self.probes) = (block, 0);
+        }
+    }
+
     /// Replaces `out` with the term's positions in the current document.
     pub fn positions(&mut self, out: &mut Vec<u32>) {
-        out.clear();
-        out.extend(self.lazy_positions());
+        self.gaps().running_sums(out);
     }
 
     /// The same, for a caller that may not need them all. For either, the cursor must have been opened
@@ -197,13 +257,25 @@ impl<'a> Cursor<'a> {
             (self.size, self.docs) = (0, [END; BLOCK]);
             return;
         };
-        self.size = (self.df as usize - block * BLOCK).min(BLOCK);
-        let from = block.checked_sub(1).map_or(0, |before| u32_at(&self.table[before], 0).saturating_add(1));
-        let (docs, unused) = self.docs.split_at_mut(self.size);
+        let (from, size) = (self.start_of(block), self.size_of(block));
+        let (docs, unused) = self.docs.split_at_mut(size);
         self.bitmap.read(block * BLOCK, from, docs);
         docs.iter_mut().for_each(|doc| *doc = self.last_in_segment.min(*doc));
         unused.fill(END);
-        self.block_frequencies = Packed::new(tail(self.frequencies, u32_at(row, 4) as usize), self.size);
+        (self.size, self.block_frequencies) = (size, self.frequencies_of(block, row));
+    }
+
+    /// This and the next two take a block that the table has.
+    fn start_of(&self, block: usize) -> u32 {
+        block.checked_sub(1).map_or(0, |before| u32_at(&self.table[before], 0).saturating_add(1))
+    }
+
+    fn size_of(&self, block: usize) -> usize {
+        (self.df as usize - block * BLOCK).min(BLOCK)
+    }
+
+    fn frequencies_of(&self, block: usize, row: &[u8; ROW]) -> Packed<'a> {
+        Packed::new(tail(self.frequencies, u32_at(row, 4) as usize), self.size_of(block))
     }
 }
 

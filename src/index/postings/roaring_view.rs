@@ -55,17 +55,10 @@ impl<'a> RoaringView<'a> {
     /// Fills `out` with the documents from the one at `ordinal`, which is the first at or after `from`.
     #[inline]
     pub fn read(&mut self, mut ordinal: usize, from: u32, mut out: &mut [u32]) {
-        while !out.is_empty() && self.container < self.containers {
-            let header = 8 + 4 * self.container;
-            let size = usize::from(u16_at(self.bytes, header + 2)) + 1;
+        while !out.is_empty()
+            && let Some(Container { high, size, content }) = self.advance_to(ordinal)
+        {
             let skipped = ordinal.saturating_sub(self.before);
-            if skipped >= size {
-                self.before += size;
-                self.container += 1;
-                continue;
-            }
-            let high = u32::from(u16_at(self.bytes, header)) << 16;
-            let content = tail(self.bytes, u32_at(self.bytes, header + 4 * self.containers) as usize);
             let (now, later) = out.split_at_mut(out.len().min(size - skipped));
             if size <= LARGEST_ARRAY {
                 for (doc, low) in now.iter_mut().zip(tail(content, 2 * skipped).as_chunks().0) {
@@ -78,6 +71,46 @@ impl<'a> RoaringView<'a> {
             out = later;
         }
     }
+
+    /// How many documents there are from the one at `ordinal` (and `from`) to just before `target`, and
+    /// whether `target` is one. `None` unless one bitmap container has them all.
+    #[inline]
+    pub fn probe(&mut self, ordinal: usize, from: u32, target: u32) -> Option<(usize, bool)> {
+        let Container { high, size, content } = self.advance_to(ordinal)?;
+        if size <= LARGEST_ARRAY || target & !0xffff != high {
+            return None;
+        }
+        let (first, bit) = (from.saturating_sub(high) as usize, (target - high) as usize);
+        let word = |at: usize| {
+            u64_at(content, 8 * at) & if at == first / 64 { u64::MAX << (first % 64) } else { u64::MAX }
+        };
+        let whole_words: u32 = (first / 64..bit / 64).map(|at| word(at).count_ones()).sum();
+        let (last, own) = (word(bit / 64), 1 << (bit % 64));
+        Some(((whole_words + (last & (own - 1)).count_ones()) as usize, last & own != 0))
+    }
+
+    /// The container that holds the document at `ordinal`.
+    #[inline]
+    fn advance_to(&mut self, ordinal: usize) -> Option<Container<'a>> {
+        while self.container < self.containers {
+            let header = 8 + 4 * self.container;
+            let size = usize::from(u16_at(self.bytes, header + 2)) + 1;
+            if ordinal < self.before + size {
+                let content = tail(self.bytes, u32_at(self.bytes, header + 4 * self.containers) as usize);
+                return Some(Container { high: u32::from(u16_at(self.bytes, header)) << 16, size, content });
+            }
+            self.before += size;
+            self.container += 1;
+        }
+        None
+    }
+}
+
+struct Container<'a> {
+    /// The upper half of each of its documents.
+    high: u32,
+    size: usize,
+    content: &'a [u8],
 }
 
 #[inline]

@@ -65,6 +65,17 @@ fn a_cursor_agrees_with_the_list_that_was_written() {
                 };
             }
             assert_eq!((cursor.doc(), cursor.advance(), cursor.peek(DOCUMENTS).0), (END, END, END));
+
+            let open = || Cursor::new(file.read(info.extent(false)).unwrap(), &info, DOCUMENTS);
+            let tfs: BTreeMap<u32, u32> = list.iter().map(|(doc, gaps)| (*doc, gaps.len() as u32)).collect();
+            let (mut prober, mut taker, mut from) = (open(), open(), 0);
+            while from < DOCUMENTS {
+                let (last, tf) = (from + random.u32(..5 * stride as u32), random.u32(..9));
+                assert_eq!(prober.tf_in(last), tfs.get(&last).copied().unwrap_or(0));
+                let expected = tfs.range(from..=last).map(|(&doc, &tf)| (doc, tf)).filter(|it| it.1 > tf);
+                assert!(std::iter::from_fn(|| taker.take_more_frequent(tf, last)).eq(expected));
+                from = last + 1;
+            }
         }
     }
 }

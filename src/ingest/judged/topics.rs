@@ -71,8 +71,19 @@ fn records(text: &mut TextReader) -> Records<'_> {
     }
     match separator(start) {
         Some(separator) => ids_and_queries(text, separator),
-        None => records::filled_lines(text),
+        None => Box::new(
+            query_lines(text).map(|line| line.map(|(line, text)| Record { line, value: text.trim().into() })),
+        ),
     }
+}
+
+fn query_lines(text: &mut TextReader) -> impl Iterator<Item = Result<(u64, String), Fault>> {
+    records::lines(text).filter(|line| !matches!(line, Ok((_, line)) if is_remark(line)))
+}
+
+/// A blank line, a comment, or the fence around pasted Markdown. `#cats` is a query.
+fn is_remark(line: &str) -> bool {
+    line.split_whitespace().next().is_none_or(|word| word == "#" || word.starts_with("```"))
 }
 
 /// Spreadsheets part an id from its query with a delimiter, and may quote; people use a colon or a blank.
@@ -82,9 +93,9 @@ fn ids_and_queries(text: &mut TextReader, separator: char) -> Records<'_> {
             line,
             cells: text.trim().splitn(2, separator).map(Into::into).collect(),
         };
-        Box::new(records::lines(text).map(move |line| line.map(split)))
+        Box::new(query_lines(text).map(move |line| line.map(split)))
     } else {
-        Box::new(Rows::new(records::lines(text), separator))
+        Box::new(Rows::new(query_lines(text), separator))
     };
     Box::new(rows.filter(|row| !matches!(row, Ok(row) if row.width() == 0)).map(move |row| {
         let Row { line, cells } = row?;
@@ -104,7 +115,7 @@ fn ids_and_queries(text: &mut TextReader, separator: char) -> Records<'_> {
 
 /// What parts the id from the query on most lines, if they have ids.
 fn separator(start: &str) -> Option<char> {
-    let lines: Vec<&str> = start.lines().filter(|line| !line.trim().is_empty()).collect();
+    let lines: Vec<&str> = start.lines().filter(|line| !is_remark(line)).collect();
     ['\t', ';', ',', ':', ' '].into_iter().find(|&separator| {
         let has_id = |line: &&&str| {
             line.trim_start_matches(' ')

@@ -106,6 +106,7 @@ fn a_cut_gzip_file_gives_its_text_and_then_says_so() {
 #[test]
 fn what_is_not_text_is_named() {
     let refusal = |bytes: &[u8]| textfile::read(file_of(bytes).path()).unwrap_err().to_string();
+    assert_eq!(textfile::read(file_of(b"a stray\0").path()).unwrap(), "a stray\0");
     assert!(refusal(b"PK\x03\x04 a workbook").contains("save it as CSV"));
     let mut random = fastrand::Rng::with_seed(1);
     assert!(

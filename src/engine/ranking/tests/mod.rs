@@ -141,6 +141,25 @@ fn the_top_k_is_the_head_of_the_exhaustive_ranking_even_inside_a_filter() {
 }
 
 #[test]
+fn pruning_keeps_ties_in_load_order_when_a_rare_word_meets_common_ones() {
+    let mut random = Rng::with_seed(8);
+    let mut page = |number| {
+        let words: Vec<String> = (0..6).map(|_| naive::random_word(&mut random, 2000)).collect();
+        Page::of_body(number, &words.join(" "))
+    };
+    let collection = Collection::of(&[(0..3000).map(&mut page).collect()], &[]);
+    for _ in 0..150 {
+        let query = [2000, 100, 4].map(|vocabulary| naive::random_word(&mut random, vocabulary)).join(" ");
+        let ranker = collection.ranker(&query, &random_textbook_method(&mut random));
+        let mut expected: Vec<Scored> = ranker.all().unwrap().collect();
+        expected.sort_by(|a, b| b.1.partial_cmp(&a.1).unwrap());
+        for k in [1, 3, 10] {
+            assert_eq!(ranker.top(k).unwrap(), expected[..k.min(expected.len())], "{k} {query}");
+        }
+    }
+}
+
+#[test]
 fn scores_do_not_depend_on_how_the_index_came_to_be() {
     let mut random = Rng::with_seed(3);
     let grown = Collection::random(&mut random, 300);
