@@ -164,7 +164,10 @@ impl Manners {
         origin.setbacks = origin.setbacks.saturating_add(1);
         let gives_up = job.attempts + 1 >= setback.attempts;
         let asked = answer.ok().and_then(Response::retry_after);
-        if setback.is_overload || !gives_up {
+        // A server may close a kept connection at any moment, which is no sign of trouble.
+        let was_stale =
+            origin.has_answered && origin.setbacks == 1 && answer.is_err_and(|it| it.cause == Cause::HungUp);
+        if (setback.is_overload || !gives_up) && !was_stale {
             let backoff = delay.max(MIN_BACKOFF).saturating_mul(1 << origin.setbacks.min(MAX_DOUBLINGS));
             host.not_before = ended.saturating_add(rest.max(asked.unwrap_or(backoff)));
         }

@@ -56,13 +56,15 @@ pub(crate) struct Report {
     /// The first seed that gave no document, and why.
     pub(super) barren_seed: Option<String>,
     missing: BTreeMap<(Outcome, String), Group>,
+    /// The keys in `missing` for the filters that judge a link, and not its target.
+    provisional: Vec<(Filter, (Outcome, String))>,
     concerns: BTreeMap<Concern, Group>,
     traps: BTreeMap<String, Group>,
 }
 
 impl Group {
     fn add(&mut self, url: &str) {
-        if self.count == 0 {
+        if self.example.is_empty() {
             self.example = url.chars().take(100).collect();
         }
         self.count += 1;
@@ -91,9 +93,28 @@ impl Report {
         self.duplicates += u64::from(outcome == Outcome::Duplicate);
         self.failed += u64::from(outcome == Outcome::Failed);
         self.blocked += u64::from(outcome == Outcome::Blocked);
+        if let Event::Filtered { by: by @ (Filter::Nofollow | Filter::Depth), .. } = *event
+            && self.provisional.iter().all(|(filter, _)| *filter != by)
+        {
+            self.provisional.push((by, (outcome, reason.clone())));
+        }
         match event {
             Event::Filtered { by: Filter::Trap, .. } => self.traps.entry(reason).or_default().add(url),
             _ => self.missing.entry((outcome, reason)).or_default().add(url),
+        }
+    }
+
+    /// Takes back the count of a URL that one link did not lead to, now that a better one has.
+    pub(super) fn retract(&mut self, url: &str, by: Filter) {
+        let Some(key) = self.provisional.iter().find(|(filter, _)| *filter == by).map(|(_, key)| key) else {
+            return;
+        };
+        let Some(group) = self.missing.get_mut(key) else { return };
+        group.count -= 1;
+        if group.count == 0 {
+            self.missing.remove(key);
+        } else if group.example == url {
+            group.example.clear();
         }
     }
 
@@ -171,7 +192,8 @@ impl Report {
             for ((outcome, reason), Group { count, example }) in listed {
                 let (outcome, such) = (outcome.name(), if *count > 1 { "such as " } else { "" });
                 let reason = if reason.is_empty() { String::new() } else { format!(": {reason}") };
-                lines.push(format!("  {count:>width$} {outcome}{reason} ({such}{example})"));
+                let example = if example.is_empty() { String::new() } else { format!(" ({such}{example})") };
+                lines.push(format!("  {count:>width$} {outcome}{reason}{example}"));
             }
             if let Some(((outcome, _), _)) = others.first() {
                 let count: u64 = others.iter().map(|(_, group)| group.count).sum();

@@ -1,6 +1,8 @@
 //! One request, and the reading of its answer. Visits run in parallel, and change nothing.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use encoding_rs::Encoding;
@@ -75,6 +77,8 @@ pub(super) struct Visitor {
     sketches: bool,
     /// Bodies are wanted again afterwards, for the archive.
     keeps_bodies: bool,
+    /// How many requests are waiting for their answers.
+    under_way: AtomicUsize,
 }
 
 impl Visitor {
@@ -92,22 +96,26 @@ impl Visitor {
             focus,
             sketches: options.near.is_some(),
             keeps_bodies: options.warc.is_some(),
+            under_way: AtomicUsize::new(0),
         })
     }
 
-    /// `stored` makes the request conditional. `alone` says that no other visit is under way.
-    pub(super) async fn visit(self: Arc<Self>, url: Url, role: Role, stored: Meta, alone: bool) -> Visit {
+    /// `stored` makes the request conditional.
+    pub(super) async fn visit(self: Arc<Self>, url: Url, role: Role, stored: Meta) -> Visit {
         let conditions =
             [(header::IF_NONE_MATCH, stored.etag), (header::IF_MODIFIED_SINCE, stored.last_modified)];
         let conditions =
             conditions.into_iter().filter_map(|(name, value)| Some((name, value?.parse().ok()?)));
         let started = Instant::now();
         let appetite = |status, headers: &HeaderMap| self.appetite(role, status, headers);
+        self.under_way.fetch_add(1, Relaxed);
         let response = self.fetcher.get(&url, conditions.collect(), appetite).await;
+        let is_alone = self.under_way.fetch_sub(1, Relaxed) == 1;
         let ended = Instant::now();
         let answer = match response {
             Ok(mut response) if response.status.is_success() => {
-                let is_quick = alone && response.body.len() < QUICK_READ;
+                // Selectors can take long even on a small page.
+                let is_quick = is_alone && response.body.len() < QUICK_READ && self.filter.keeps_everything();
                 let read = move || {
                     let content = self.read(&url, role, &mut response);
                     (response, content)
@@ -148,10 +156,7 @@ impl Visitor {
                 Content::Faulty(format!("it is over max_size ({} bytes)", self.max_size))
             }
             _ if response.body.is_empty() => Content::Foreign("it is empty".into()),
-            _ => match response.header(header::CONTENT_ENCODING).filter(|coding| is_compression(coding)) {
-                Some(coding) => Content::Faulty(format!("its content encoding, {coding}, is unknown")),
-                None => self.read_page(url, media, response),
-            },
+            _ => self.read_page(url, media, response),
         }
     }
 
@@ -198,11 +203,6 @@ fn media(headers: &HeaderMap) -> (Media, String) {
         _ => Media::Other,
     };
     (media, label)
-}
-
-/// Codings that were understood are gone from the headers. Some servers put a charset there.
-fn is_compression(coding: &str) -> bool {
-    !matches!(coding, "" | "identity" | "none") && charset::named(coding).is_err()
 }
 
 fn opens_with_a_tag(body: &[u8]) -> bool {

@@ -2,6 +2,7 @@
 
 pub(crate) mod address;
 pub(crate) mod charset;
+pub(crate) mod coding;
 mod document;
 pub(crate) mod html;
 mod input;

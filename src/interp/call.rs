@@ -16,7 +16,9 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::index::Snapshot;
 use crate::monitor::Monitor;
-use crate::syntax::{Argument, Expr, ExprKind, Input, Invocation, Kind, Name, Param, Slot, expand_home};
+use crate::syntax::{
+    Argument, Expr, ExprKind, Given, Input, Invocation, Kind, Name, Param, Slot, expand_home,
+};
 
 pub(crate) struct Call<'a> {
     interpreter: &'a mut Interpreter,
@@ -59,7 +61,13 @@ impl<'a> Call<'a> {
             Input::Optional => input,
             Input::Required => input.or_else(|| interpreter.ambient_input()),
         };
-        Ok(Self { interpreter, command, arguments: &invocation.arguments, values, input, context })
+        let call = Self { interpreter, command, arguments: &invocation.arguments, values, input, context };
+        let given = |name: &str| match call.given(name).next() {
+            Some((_, value)) => value.as_str().map_or(Given::Other, |text| Given::Text(text.to_owned())),
+            None => Given::No,
+        };
+        (command.signature.check)(&given).map_err(|(name, error)| call.blame(name, error))?;
+        Ok(call)
     }
 
     /// Runs the command's body. For `inner` calls too, should the outer command want the real result.

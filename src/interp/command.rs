@@ -3,7 +3,7 @@
 use super::call::Call;
 use super::value::Value;
 use crate::error::Result;
-use crate::syntax::{Input, Kind, Param, Signature};
+use crate::syntax::{Check, Input, Kind, Param, Signature};
 
 /// Where `help` lists a command.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,8 +59,14 @@ impl Command {
         summary: &'static str,
         run: fn(&mut Call) -> Result<Value>,
     ) -> Self {
-        let signature =
-            Signature { name, arguments: &[], options: &[], free_names: None, input: Input::None };
+        let signature = Signature {
+            name,
+            arguments: &[],
+            options: &[],
+            free_names: None,
+            input: Input::None,
+            check: |_| Ok(()),
+        };
         Self { signature, theme, summary, details: "", examples: &[], nullable: false, run }
     }
 
@@ -82,6 +88,11 @@ impl Command {
 
     pub const fn input(mut self, input: Input) -> Self {
         self.signature.input = input;
+        self
+    }
+
+    pub const fn check(mut self, check: Check) -> Self {
+        self.signature.check = check;
         self
     }
 

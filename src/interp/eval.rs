@@ -48,6 +48,11 @@ impl<'a> Context<'a> {
         Self { steady: false, ..self }
     }
 
+    /// What `$row` is.
+    pub fn whole_row(self) -> Result<Value> {
+        self.row.map_or(Ok(Value::Null), |row| row.rows.item(row.position))
+    }
+
     /// The cell in the innermost row that has this column.
     fn cell(self, name: &str) -> Result<Option<Value>> {
         for row in std::iter::successors(self.row, |row| row.outer) {
@@ -70,10 +75,12 @@ impl Interpreter {
     }
 
     pub(super) fn eval(&mut self, expr: &Expr, input: Option<Value>, context: Context) -> Result<Value> {
-        let is_costly = matches!(
-            expr.kind,
-            ExprKind::Pipeline(_) | ExprKind::Call(..) | ExprKind::Function(..) | ExprKind::List(_)
-        );
+        let is_costly = match &expr.kind {
+            ExprKind::Pipeline(_) | ExprKind::Call(..) | ExprKind::Function(..) | ExprKind::List(_) => true,
+            ExprKind::Access(..) | ExprKind::PathVariable(..) => true,
+            ExprKind::Chain(_, links) => matches!(links[..], [(Operator::Range, _)]),
+            _ => false,
+        };
         let result = match context.row {
             Some(row) if is_costly && context.steady && input.is_none() => {
                 row.rows.once_if_constant(expr, || self.compute(expr, None, context))
@@ -94,7 +101,7 @@ impl Interpreter {
             ExprKind::ColumnOr(name, other) => {
                 context.cell(name)?.map_or_else(|| self.eval(other, input, context), Ok)
             }
-            ExprKind::Row => context.row.map_or(Ok(Value::Null), |row| row.rows.item(row.position)),
+            ExprKind::Row => context.whole_row(),
             ExprKind::List(items) => items.iter().map(|item| self.value(item, context)).collect(),
             ExprKind::Record(fields) => {
                 let fields = fields.iter().map(|(name, expr)| Ok((name.clone(), self.value(expr, context)?)));
@@ -107,7 +114,7 @@ impl Interpreter {
             ExprKind::Function(position, arguments) => self.function(*position, arguments, context),
             ExprKind::Call(name, arguments) => self.call_definition(name, arguments, input, context),
             ExprKind::Command(invocation) => Call::new(self, invocation, input, context)?.run(),
-            ExprKind::Query(text) => self.bind_query(text),
+            ExprKind::Query(text) => self.bind_query(text, context),
             ExprKind::Block(block) => self.block(block, input, context),
             ExprKind::Pipeline(stages) => self.pipeline(stages, input, context),
             ExprKind::For(variable, items, body) => self.for_loop(variable, items, body, context),
@@ -171,9 +178,16 @@ impl Interpreter {
 
     fn access(&mut self, value: &Expr, steps: &[Expr], has_default: bool, context: Context) -> Result<Value> {
         let mut value = self.value(value, context)?;
-        for step in steps {
-            let key = self.value(step, context)?;
-            value = self.member(&value, &key, has_default).map_err(|error| self.locate(error, &step.span))?;
+        let keys: Vec<Value> = steps.iter().map(|step| self.value(step, context)).collect::<Result<_>>()?;
+        let mut at = 0;
+        while let Some(key) = keys.get(at) {
+            (value, at) = match cell_of_table(&value, &keys[at..]) {
+                Some(cell) => (cell, at + 2),
+                None => {
+                    let member = self.member(&value, key, has_default);
+                    (member.map_err(|error| self.locate(error, &steps[at].span))?, at + 1)
+                }
+            };
         }
         Ok(value)
     }
@@ -247,4 +261,13 @@ impl Interpreter {
             arguments.iter().map(|argument| self.value(argument, context)).collect::<Result<Vec<_>>>()?;
         functions().nth(position).map_or(Ok(Value::Null), |function| function.call(&arguments))
     }
+}
+
+/// `table.name[position]`, without making the whole column.
+fn cell_of_table(table: &Value, keys: &[Value]) -> Option<Value> {
+    let (Value::List(_), [Value::String(name), Value::Number(position), ..]) = (table, keys) else {
+        return None;
+    };
+    let Ok(Some(Value::Record(row))) = operators::item(table, *position) else { return None };
+    row.get(name).cloned()
 }

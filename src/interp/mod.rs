@@ -36,4 +36,4 @@ pub(crate) use stored::DOCUMENT_COLUMNS;
 pub(crate) use text::{Style, Text};
 pub(crate) use value::{Value, as_integer, spell_number};
 
-pub(crate) use crate::syntax::{Input, Kind, Param};
+pub(crate) use crate::syntax::{Check, Given, Input, Kind, Param};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use roaring::RoaringBitmap;
 
+use super::eval::Context;
 use super::interpreter::Interpreter;
 use super::value::Value;
 use crate::engine::Engine;
@@ -14,10 +15,13 @@ use crate::syntax::QueryText;
 
 impl Interpreter {
     /// The query with its variables' present values in their places.
-    pub(super) fn bind_query(&self, text: &QueryText) -> Result<Value> {
+    pub(super) fn bind_query(&self, text: &QueryText, context: Context) -> Result<Value> {
         text.warnings.iter().for_each(|warning| self.monitor().warn(warning));
         let bound = text.query.bind(&mut |variable| {
-            let mut value = self.read_variable(&variable.name)?;
+            let mut value = match self.read_variable(&variable.name) {
+                Err(_) if variable.name == "row" && context.row.is_some() => context.whole_row()?,
+                value => value?,
+            };
             for field in &variable.fields {
                 value = self.member(&value, &field.into(), false)?;
             }

@@ -97,6 +97,9 @@ impl Value {
         match self {
             Self::List(list) => Ok(list.clone()),
             Self::Documents(documents) => documents.to_list(),
+            Self::Query(_) => {
+                Err(self.mismatch("a list or a table").with_help("`find $q` gives the documents of a query"))
+            }
             _ => Err(self.mismatch("a list or a table")),
         }
     }

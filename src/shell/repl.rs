@@ -9,7 +9,8 @@ use crate::error::{ErrorKind, Result, Source};
 use crate::interp::Interpreter;
 use crate::monitor::Monitor;
 use crate::syntax::{
-    self, Declared, Environment, Expr, ExprKind, KEYWORDS, Literal, Operator, Parse, StatementKind, nearest,
+    self, Declared, Environment, Expr, ExprKind, KEYWORDS, Literal, Operator, Parse, StatementKind,
+    nearest_command,
 };
 
 const FIND: &str = "find ";
@@ -78,7 +79,7 @@ fn run_entry(runner: &Runner, entry: Entry) -> Result<()> {
     if let Some(search) = &search {
         let first_word = entry.source.text.split_whitespace().next().unwrap_or_default();
         let commands = interpreter.commands().iter().map(|command| command.name);
-        let close = nearest(
+        let close = nearest_command(
             first_word,
             commands.chain(KEYWORDS.iter().copied()).chain(interpreter.definition_names()),
         );

@@ -4,7 +4,7 @@ use nom::character::complete::{char, one_of};
 
 use super::ast::{Argument, Expr, ExprKind, Invocation, Literal, QueryText, Slot, Span};
 use super::parser::{Expected, Parser, Role, Setting};
-use super::signature::{Kind, Param, Signature, flag};
+use super::signature::{Given, Kind, Param, Signature, flag};
 use super::spelling::advice;
 use super::tokens::{self, bare_text, blanks, head, option_name};
 use crate::error::Result;
@@ -74,6 +74,19 @@ impl Parser<'_> {
         }
         arguments.extend(self.bind(signature, start, words)?);
         arguments.sort_by_key(|argument| argument.value.span.start);
+        let written = |name: &str| {
+            arguments.iter().find(|it| matches!(it.slot, Slot::Declared(param) if param.name == name))
+        };
+        let given = |name: &str| match written(name).map(|argument| &argument.value.kind) {
+            Some(ExprKind::Literal(Literal::Text(text))) => Given::Text(text.to_string()),
+            Some(_) => Given::Other,
+            None => Given::No,
+        };
+        if let Err((name, error)) = (signature.check)(&given) {
+            return Err(
+                self.locate(written(name).map_or(self.since(start), |it| it.value.span.clone()), error)
+            );
+        }
         Ok(Invocation { command, arguments })
     }
 
@@ -200,11 +213,16 @@ impl Parser<'_> {
                 .fold(self.fault(shift(&fault.span), fault.message), crate::Error::with_help)
         })?;
         self.at += parsed.length;
-        if let Some(unknown) = parsed.query.variables().iter().find(|it| !self.knows_variable(&it.name)) {
+        let is_known = |name: &str| self.knows_variable(name) || self.setting.in_row && name == "row";
+        if let Some(unknown) = parsed.query.variables().iter().find(|it| !is_known(&it.name)) {
             let written =
                 tokens.iter().find(|(_, lexeme)| matches!(lexeme, Lexeme::Variable(it) if it == *unknown));
             let span = written.map_or(self.since(start), |(span, _)| shift(span));
-            return Err(self.locate(span, self.unknown_variable(&unknown.name)));
+            let error = self.unknown_variable(&unknown.name);
+            let as_column = format!("in a query, a column is written `$row.{}`", unknown.name);
+            return Err(
+                self.locate(span, if self.setting.in_row { error.with_help(as_column) } else { error })
+            );
         }
         let text = QueryText { query: parsed.query, warnings: parsed.warnings };
         Ok(self.node(start, ExprKind::Query(Box::new(text))))

@@ -122,6 +122,7 @@ impl Parser<'_> {
         let takes_number =
             |option: &&Param| matches!(option.kind, Kind::Integer(..)) && option.read(text).is_ok();
         error.with_help(match (nearest(text, second_words), signature.options.first().filter(takes_number)) {
+            (Some(second), _) if second == text => format!("`{} {second}` cannot stand here", signature.name),
             (Some(second), _) => format!("did you mean `{} {second}`?", signature.name),
             (None, Some(option)) => format!("did you mean `{}={text}`?", option.name),
             (None, None) => usage(signature),

@@ -21,7 +21,7 @@ pub(crate) use ast::{
 };
 pub(crate) use names::{Arity, Declared, Environment};
 pub(crate) use parser::{Expected, Parse, Role, parse};
-pub(crate) use signature::{Input, Kind, Param, Signature, flag};
-pub(crate) use spelling::{advice, nearest, one_of};
+pub(crate) use signature::{Check, Given, Input, Kind, Param, Signature, flag};
+pub(crate) use spelling::{advice, nearest, nearest_command, one_of};
 pub(crate) use tokens::{KEYWORDS, is_name};
 pub(crate) use words::expand_home;

@@ -9,7 +9,7 @@ use nom::sequence::{preceded, separated_pair};
 use super::ast::{Expr, ExprKind, Literal, Operator};
 use super::parser::{Expected, Parser, Role, Setting};
 use super::signature::Input;
-use super::spelling::nearest;
+use super::spelling::nearest_command;
 use super::tokens::{self, KEYWORDS, blanks, function_name, head, operator};
 use crate::error::{Error, Result};
 
@@ -139,7 +139,8 @@ impl Parser<'_> {
                 .with_help("start a new statement with it");
         }
         let commands = self.environment.commands().iter().map(|command| command.name);
-        let close = nearest(word, commands.chain(KEYWORDS.iter().copied()).chain(self.definition_names()));
+        let close =
+            nearest_command(word, commands.chain(KEYWORDS.iter().copied()).chain(self.definition_names()));
         let assigns = self.peek((tokens::name, blanks, char('='), not(char('=')))).is_some();
         let help = match close {
             _ if assigns => {
@@ -148,6 +149,11 @@ impl Parser<'_> {
             None if self.peek(function_name).is_some() => return self.unknown_function(word),
             _ if self.peek(tokens::name).is_some_and(|name| self.knows_variable(name)) => {
                 format!("the variable is written `${word}`")
+            }
+            _ if ["break", "continue", "return", "while"].contains(&word) => {
+                format!(
+                    "there is no `{word}`: use `for` and `if`; a block's value is that of its last statement"
+                )
             }
             Some(close) => format!("did you mean `{close}`?"),
             None if self.function(word).is_some() => format!("the function is written `{word}(…)`"),

@@ -15,6 +15,25 @@ pub(crate) struct Signature {
     /// What a `name=value` that is none of `options` may hold, where the names are the user's to choose.
     pub free_names: Option<Kind>,
     pub input: Input,
+    pub check: Check,
+}
+
+/// Refuses arguments that do not go together, and names the one to blame. It runs when a script is
+/// parsed, and again once the arguments have values.
+pub(crate) type Check = fn(&dyn Fn(&str) -> Given) -> Result<(), (&'static str, Error)>;
+
+/// What a [`Check`] is told of an argument or option.
+pub(crate) enum Given {
+    No,
+    Text(String),
+    /// It is no text, or is not known yet.
+    Other,
+}
+
+impl Given {
+    pub fn is_present(&self) -> bool {
+        !matches!(self, Self::No)
+    }
 }
 
 /// Whether a command takes a piped value.

@@ -11,6 +11,18 @@ pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
         .map(|(name, _)| name)
 }
 
+/// As [`nearest`], but it also knows what other shells call some commands.
+pub(crate) fn nearest_command<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    match &*word.to_lowercase() {
+        "quit" => Some("exit"),
+        "head" | "limit" | "take" => Some("top"),
+        "filter" => Some("where"),
+        "echo" => Some("print"),
+        "search" | "grep" => Some("find"),
+        _ => nearest(word, known),
+    }
+}
+
 /// The known name with the fewest edits from `word`, however many those are.
 pub(super) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, usize)> {
     let word: String = word.chars().take(LONGEST_NAME).flat_map(char::to_lowercase).collect();

@@ -84,3 +84,14 @@ fn a_url_is_classified_without_being_indexed() {
     assert_eq!(printed[2], json!(65));
     assert!(sandbox.script("classify http://zoo.test/staff/rota").error().contains("robots.txt"));
 }
+
+#[test]
+fn an_outlier_from_elsewhere_changes_no_label() {
+    let sandbox = Sandbox::new();
+    let patterns = |statements: &str| -> Vec<String> {
+        let labels: Vec<String> = serde_json::from_value(sandbox.json(statements)).unwrap();
+        labels.iter().map(|label| label.split(": ").next().unwrap().to_owned()).collect()
+    };
+    let before = patterns("crawl sample:zoo; cluster | get label");
+    assert_eq!(patterns("[\"hello\"] | load; cluster | get label"), before);
+}

@@ -78,3 +78,26 @@ fn the_urls_file_is_a_seeds_file() {
     );
     assert_eq!(sandbox.ids("open copy; crawl idx/urls.txt depth=0; docs"), ids);
 }
+
+#[test]
+fn a_page_is_not_reported_as_skipped_once_a_plain_link_has_led_to_it() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/" => html("<a rel=nofollow href=/b>b</a> <a href=/a>a</a>"),
+        _ => request.page(["/b"]),
+    });
+    let crawled = crawl(&server, "/");
+    assert!(
+        crawled.paths() == ["/", "/a", "/b"] && !crawled.report.contains("nofollow"),
+        "{}",
+        crawled.report
+    );
+}
+
+#[test]
+fn a_bare_fragment_is_one_of_the_base() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/" => html("<base href=/y/><a href=#part>there</a>"),
+        _ => html("<base href=/y/><a id=part href=#part>here</a>"),
+    });
+    assert_eq!(crawl(&server, "/").strings("links | where ok | get to"), ["/y/"]);
+}

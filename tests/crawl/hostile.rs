@@ -147,3 +147,57 @@ fn an_unreachable_host_is_an_error_that_says_so() {
     let error = crate::common::Sandbox::new().script(&format!("crawl {address}")).error();
     assert!(error.contains("connection refused") && error.contains("server is up"), "{error}");
 }
+
+#[test]
+fn every_spelling_of_a_content_coding_is_undone_for_pages_and_for_robots_txt() {
+    let server = Server::start(|request| {
+        let mut bare = flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::fast());
+        std::io::Write::write_all(&mut bare, "bare walrus ".repeat(9).as_bytes()).unwrap();
+        match request.target.as_str() {
+            "/robots.txt" => typed("text/plain", gzip(b"User-agent: *\nDisallow: /secret"))
+                .with("Content-Encoding", "x-gzip"),
+            "/loud" => html(gzip(b"loud walrus")).with("Content-Encoding", "GZIP"),
+            "/twice" => html(gzip(&gzip(b"twice walrus"))).with("Content-Encoding", "gzip, gzip"),
+            "/bare" => html(bare.finish().unwrap()).with("Content-Encoding", "deflate"),
+            "/large" => html(gzip(&[b'a'; 9000])).with("Content-Encoding", "x-gzip"),
+            _ => request.page(["/loud", "/twice", "/bare", "/large", "/secret"]),
+        }
+    });
+    let crawled = crawl(&server, "/ max_size=2KB");
+    assert_eq!(crawled.strings("find walrus | get id | sort"), ["/bare", "/loud", "/twice"]);
+    crawled.assert_outcome("/large", "failed", "max_size");
+    crawled.assert_outcome("/secret", "blocked", "Disallow");
+}
+
+#[test]
+fn a_location_in_a_legacy_encoding_is_asked_for_in_its_own_bytes() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/" => {
+            raw(|out| out.write_all(b"HTTP/1.1 302 Found\r\nLocation: /caf\xE9\r\nConnection: close\r\n\r\n"))
+        }
+        _ => request.leaf(),
+    });
+    assert_eq!(crawl(&server, "/").paths(), ["/caf%E9"]);
+}
+
+#[test]
+fn one_hosts_heavy_answer_runs_down_no_other_hosts_deadline() {
+    let listed = |request: &Request| {
+        let host = request.header("host").unwrap().to_owned();
+        typed("text/plain", (0..150_000).map(|page| format!("http://{host}/x/{page}\n")).collect::<String>())
+    };
+    let heavy = Server::start(move |request| match request.target.as_str() {
+        "/robots.txt" => {
+            typed("text/plain", format!("Sitemap: http://{}/map", request.header("host").unwrap()))
+        }
+        "/map" => listed(request),
+        _ => request.leaf(),
+    });
+    let steady = Server::at_host(2, |request| {
+        sleep(Duration::from_millis(100));
+        let page: usize = request.target[1..].parse().unwrap_or(0);
+        html(format!("<a href=/{}>page {page}</a><!--{}-->", (page + 1).min(15), " ".repeat(900_000)))
+    });
+    let crawled = crawl(&heavy, &format!("/ {} exclude=/x/ timeout=2s", steady.url("/0")));
+    assert_eq!(crawled.paths().len(), 17, "{}", crawled.report);
+}

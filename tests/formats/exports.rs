@@ -102,3 +102,11 @@ fn a_failed_export_names_the_path() {
         &["cannot write no/such/folder.jsonl"],
     );
 }
+
+#[test]
+fn an_export_is_gzipped_if_its_name_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["-e", "load sample:shakespeare; export jsonl plays.jsonl.gz"]).ok();
+    assert!(std::fs::read(sandbox.path().join("plays.jsonl.gz")).unwrap().starts_with(b"\x1f\x8b"));
+    assert_eq!(sandbox.json("load plays.jsonl.gz | get indexed"), 6);
+}

@@ -88,3 +88,21 @@ fn failures_at_run_time() {
     ]);
     insta::assert_snapshot!(messages);
 }
+
+#[test]
+fn options_that_do_not_go_together_are_found_before_anything_runs() {
+    for (statement, cause) in [
+        (r#"rank cosine "x" k1=2"#, "an option of bm25"),
+        (r#"rank bm25 "x" fb_docs=3"#, "needs feedback="),
+        ("pagerank damping=0.5 teleport=0.5", "not both"),
+        ("plot zipf a.png", "saved as SVG"),
+        ("plot zipf pages=3", "no option `pages`"),
+        ("quit", "`exit`"),
+        ("[1] | head 1", "`top`"),
+        ("for x in [1] { continue }", "there is no `continue`"),
+    ] {
+        let message = Sandbox::new().run(&["--check", "-e", statement]).error();
+        assert!(message.contains(cause), "{message}");
+    }
+    assert!(Sandbox::new().script(r#"let m = "lm"; rank $m "x" k1=2"#).error().contains("not of lm"));
+}

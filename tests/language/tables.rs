@@ -119,3 +119,27 @@ proptest! {
         prop_assert_eq!(eval("$t | join $t on=k | select p=(n * n_2) | get p"), json!(Vec::from_iter(pairs)));
     }
 }
+
+#[test]
+fn a_query_in_a_computed_column_can_use_the_row() {
+    let counts =
+        r#"load sample:shakespeare; [{w: "brutus"}, {w: "mercy"}] | select n=(find $row.w | count) | get n"#;
+    assert_values(&[(counts, "[3, 5]")]);
+    assert_failures(&[("[{w: 1}] | select n=(find $w | count)", "`$row.w`")]);
+}
+
+/// Making the column for each row would take 400,000,000 steps.
+#[test]
+fn a_column_of_a_variable_is_not_made_again_for_each_row() {
+    let table = "let t = 1..20000 | select a=value;";
+    assert_values(&[
+        (&format!("{table} $t | where a in $t.a and a in 2..50000 | count"), "19999"),
+        (&format!("{table} for i in 0..19999 {{ $t.a[$i] }} | sum"), "200010000"),
+    ]);
+}
+
+#[test]
+fn a_saved_run_is_read_back_by_its_extension() {
+    let statements = r#"[{topic: "1", id: "d7", score: 2}] | save a.run; read a.run | get id"#;
+    assert_eq!(crate::common::Sandbox::new().json(statements), serde_json::json!(["d7"]));
+}

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::ingest::judged::{self, Numbering, Topic};
+use crate::ingest::load::extension;
 use crate::ingest::table::{self, Contents};
 use crate::interp::{Call, Command, Kind, Param, Table, Theme, Value, row};
 
@@ -33,8 +34,8 @@ fn read(call: &mut Call) -> Result<Value> {
     if call.is_given("ids") && format.as_deref() != Some("topics") {
         return Err(call.blame("ids", Error::input("ids= is for format=topics")));
     }
-    let monitor = &**call.monitor();
-    match format.as_deref() {
+    let (monitor, extension) = (&**call.monitor(), extension(&path));
+    match format.as_deref().or(["run", "qrels"].into_iter().find(|&name| name == extension)) {
         Some("topics") => {
             let by_position = call.get::<String>("ids")? == "position";
             let numbering = if by_position { Numbering::Position } else { Numbering::AsWritten };

@@ -23,6 +23,10 @@ pub(super) const PAGERANK: Command = Command::new(
     Param::new("teleport", Kind::FRACTION, "the chance that it jumps instead: 1 - damping"),
     Param::new("from", Kind::Value, "the documents that jumps land on, for a personalised PageRank"),
 ])
+.check(|given| match (given("damping").is_present(), given("teleport").is_present()) {
+    (true, true) => Err(("teleport", Error::input("give damping or teleport, not both: they sum to 1"))),
+    _ => Ok(()),
+})
 .details(
     "Columns: `id title score`. The scores of the whole index sum to 1; piped documents only limit the \
          rows. A page with no links always jumps. A link to the page itself counts, a repeated link counts \
@@ -66,11 +70,6 @@ pub(in crate::commands) fn surfer_options(
     snapshot: &Arc<Snapshot>,
 ) -> Result<(f64, Option<Arc<RoaringBitmap>>)> {
     let damping = match call.get::<Option<f64>>("teleport")? {
-        Some(_) if call.is_given("damping") => {
-            return Err(
-                call.blame("teleport", Error::input("give damping or teleport, not both: they sum to 1"))
-            );
-        }
         Some(teleport) => 1.0 - teleport,
         None => call.get("damping")?,
     };

@@ -9,7 +9,7 @@ use super::snapshot_or_warn;
 use super::vectors::{BASE, SCHEME, base};
 use crate::error::{Error, Result};
 use crate::interp::{
-    Call, Command, Documents, Input, Kind, Param, Ranking, Record, Style, Text, Theme, Value,
+    Call, Check, Command, Documents, Given, Input, Kind, Param, Ranking, Record, Style, Text, Theme, Value,
 };
 use crate::rank::{Expansion, Feedback, Field, Method, Ranker, Request, Scored, Scoring, Snippet};
 use crate::syntax::advice;
@@ -44,6 +44,7 @@ pub(super) const RANK: Command = Command::new(
     Param::new("fb_terms", Kind::Integer(1, 1000), "how many terms it takes from them").default("20"),
     Param::new("fb_weight", Kind::FRACTION, "their share of the new query").default("0.5"),
 ])
+.check(CHECK)
 .details(
     "Columns: `rank id title score snippet`, for every document that has any of the words. `best` uses \
          fields, phrases, anchor text and the likeness of the results; `cosine`, `bm25` and `lm` are the \
@@ -54,6 +55,34 @@ pub(super) const RANK: Command = Command::new(
     r#"load sample:shakespeare; find NOT calpurnia | rank bm25 "brutus caesar" k1=2 weights={title: 5}"#,
     r#"load sample:shakespeare; rank "cleopatra" feedback=rm3 fb_docs=1 | select id score"#,
 ]);
+
+const CHECK: Check = |given| {
+    let is_given = |name: &&str| given(name).is_present();
+    let model = match given("MODEL") {
+        model if is_given(&"model") && model.is_present() => {
+            return Err(("model", Error::input("the model is given twice")));
+        }
+        // A loop over models may carry options for some of them; otherwise that is a slip.
+        _ if is_given(&"model") => None,
+        Given::No => Some("best".to_owned()),
+        Given::Text(model) => Some(model.to_lowercase()),
+        Given::Other => None,
+    };
+    for (option, owner) in
+        [("scheme", "cosine"), ("base", "cosine"), ("k1", "bm25"), ("b", "bm25"), ("mu", "lm")]
+    {
+        if let Some(model) = model.as_ref().filter(|&model| model != owner && is_given(&option)) {
+            let error = Error::input(format!("`{option}` is an option of {owner}, not of {model}"));
+            return Err((option, error.with_help(format!("write `rank {owner} …`"))));
+        }
+    }
+    match ["fb_docs", "fb_terms", "fb_weight"].into_iter().find(is_given) {
+        Some(option) if !is_given(&"feedback") => {
+            Err((option, Error::input(format!("`{option}` needs feedback=rm3 or feedback=rocchio"))))
+        }
+        _ => Ok(()),
+    }
+};
 
 fn rank(call: &mut Call) -> Result<Value> {
     ranker(call).map(table)
@@ -118,20 +147,7 @@ fn method(call: &Call) -> Result<Method> {
 }
 
 fn scoring(call: &Call) -> Result<Scoring> {
-    let by_variable = call.is_given("model");
-    if by_variable && call.is_given("MODEL") {
-        return Err(call.blame("model", Error::input("the model is given twice")));
-    }
-    let model: String = call.get(if by_variable { "model" } else { "MODEL" })?;
-    // A loop over models may carry options for some of them; otherwise this is a slip.
-    for (option, owner) in
-        [("scheme", "cosine"), ("base", "cosine"), ("k1", "bm25"), ("b", "bm25"), ("mu", "lm")]
-    {
-        if model != owner && !by_variable && call.is_given(option) {
-            let error = Error::input(format!("`{option}` is an option of {owner}, not of {model}"));
-            return Err(call.blame(option, error.with_help(format!("write `rank {owner} …`"))));
-        }
-    }
+    let model: String = call.get(if call.is_given("model") { "model" } else { "MODEL" })?;
     Ok(match &*model {
         "cosine" => Scoring::Cosine { scheme: call.get::<String>("scheme")?.parse()?, base: base(call)? },
         "bm25" => Scoring::Bm25 { k1: call.get("k1")?, b: call.get("b")? },
@@ -158,12 +174,7 @@ fn feedback(call: &Call) -> Result<Option<Feedback>> {
     let expansion = match call.get::<Option<String>>("feedback")?.as_deref() {
         Some("rm3") => Expansion::Rm3,
         Some("rocchio") => Expansion::Rocchio,
-        Some(_) => return Ok(None),
-        None => {
-            let idle = ["fb_docs", "fb_terms", "fb_weight"].into_iter().find(|option| call.is_given(option));
-            let error = |option| Error::input(format!("`{option}` needs feedback=rm3 or feedback=rocchio"));
-            return idle.map_or(Ok(None), |option| Err(call.blame(option, error(option))));
-        }
+        _ => return Ok(None),
     };
     let (docs, terms, weight) = (call.get("fb_docs")?, call.get("fb_terms")?, call.get("fb_weight")?);
     Ok(Some(Feedback { expansion, docs, terms, weight }))

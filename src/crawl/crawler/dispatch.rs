@@ -56,8 +56,7 @@ impl Crawler<'_> {
             _ => Meta::default(),
         };
         self.flights.push((lease.job.host().to_owned(), matches!(role, Role::Seed | Role::Page)));
-        let (visit, home) =
-            (self.visitor.clone().visit(url, role, stored, self.flights.len() == 1), self.home.clone());
+        let (visit, home) = (self.visitor.clone().visit(url, role, stored), self.home.clone());
         // Nobody is home once the crawl has stopped, and then the URL simply stays queued.
         self.runtime.spawn(async move { home.send((lease, visit.await)).is_ok() });
         Ok(())

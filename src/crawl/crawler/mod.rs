@@ -9,6 +9,7 @@ mod restore;
 mod settle;
 mod start;
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -20,7 +21,7 @@ pub(crate) use start::{crawl, refresh};
 use super::contents::Contents;
 use super::frontier::{Frontier, Lease, Offer};
 use super::job::Depth;
-use super::ledger::{Checkpoint, Entry, Event, Journal, Plan, Plans, Seen};
+use super::ledger::{Checkpoint, Entry, Event, Journal, Plan, Plans, Seen, State};
 use super::manners::Manners;
 use super::net::Runtime;
 use super::options::External;
@@ -72,7 +73,7 @@ struct Crawler<'a> {
     /// Earlier decisions may have been overtaken, and the journal must be read again before the end.
     loose_ends: admit::LooseEnds,
 
-    runtime: Runtime,
+    runtime: Rc<Runtime>,
     visitor: Arc<Visitor>,
     home: UnboundedSender<(Lease, Visit)>,
     arrivals: UnboundedReceiver<(Lease, Visit)>,
@@ -142,7 +143,11 @@ impl Crawler<'_> {
             let patience =
                 resting.map_or(TICK, |(_, rest)| (now + rest).saturating_sub(self.now()).min(TICK));
             let arrival = async { tokio::time::timeout(patience, self.arrivals.recv()).await };
-            if let Ok(Some((lease, visit))) = self.runtime.wait_for(arrival)? {
+            let Ok(Some((lease, visit))) = self.runtime.wait_for(arrival)? else { continue };
+            if self.flights.len() > 1 {
+                // One answer can take long to settle, as a large sitemap does.
+                Rc::clone(&self.runtime).beside(|| self.settle(lease, visit))?;
+            } else {
                 self.settle(lease, visit)?;
             }
         }
@@ -168,6 +173,9 @@ impl Crawler<'_> {
 
     /// Writes down what happened to a URL.
     fn record(&mut self, url: &str, depth: Depth, event: Event) -> Result<()> {
+        if let Some(State::Filtered(by)) = self.seen.state(url).filter(|_| !matches!(event, Event::Closer)) {
+            self.report.retract(url, by);
+        }
         self.seen.apply(url, depth, &event);
         self.report.count(url, &event);
         self.uncommitted = true;

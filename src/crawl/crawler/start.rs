@@ -125,7 +125,7 @@ impl<'a> Crawler<'a> {
             sitemaps: Default::default(),
             loose_ends: Default::default(),
             visitor: Arc::new(Visitor::new(fetcher, options, analyzer)?),
-            runtime: Runtime::start()?,
+            runtime: Runtime::start()?.into(),
             home,
             arrivals,
             flights: Vec::new(),

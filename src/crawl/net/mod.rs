@@ -6,9 +6,11 @@ mod failure;
 mod runtime;
 mod tls;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use percent_encoding::{CONTROLS, percent_encode};
 use reqwest::StatusCode;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
 use tokio::time::{Instant, timeout_at};
@@ -23,6 +25,7 @@ use super::job::UrlParts;
 use super::options::Connection;
 use super::zoo;
 use crate::error::{Error, Result};
+use crate::ingest::coding;
 
 const ACCEPT: &str = "text/html, application/xhtml+xml, text/plain;q=0.8, */*;q=0.5";
 
@@ -107,6 +110,7 @@ impl Fetcher {
             Appetite::Whole(most) | Appetite::Start(most) => {
                 let body = timeout_at(deadline, response.read(incoming, most));
                 body.await.map_err(|_| Failure::slowness(timeout))??;
+                response.unpack(most)?;
             }
             Appetite::Nothing if fits(DRAIN_BYTES) => {
                 let deadline = deadline.min(Instant::now() + DRAIN_TIME);
@@ -141,6 +145,23 @@ impl Response {
         Ok(())
     }
 
+    /// reqwest undoes only a single coding in its usual spelling, and takes that out of the headers.
+    fn unpack(&mut self, most: usize) -> Result<(), Failure> {
+        let Some(codings) = self.header(header::CONTENT_ENCODING) else { return Ok(()) };
+        if let Some(unknown) = coding::unknown(&codings) {
+            return Err(Failure::new(
+                Cause::BadAnswer,
+                format!("its content encoding, {unknown}, is unknown"),
+            ));
+        }
+        self.body = coding::unpack(std::mem::take(&mut self.body), &codings, most)
+            .map_err(|cause| Failure::new(Cause::BadAnswer, cause))?;
+        self.truncated |= self.body.len() > most;
+        self.body.truncate(most);
+        self.headers.remove(header::CONTENT_ENCODING);
+        Ok(())
+    }
+
     pub(super) fn header(&self, name: HeaderName) -> Option<String> {
         self.headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).trim().to_owned())
     }
@@ -151,7 +172,12 @@ impl Response {
 
     /// Where a redirect leads, or why it leads nowhere.
     pub(super) fn location(&self, from: &str) -> Result<Url, String> {
-        let location = self.header(header::LOCATION).ok_or("it redirects, but names no location")?;
+        let location = self.headers.get(header::LOCATION).ok_or("it redirects, but names no location")?;
+        // A path in a legacy encoding must be asked for in the same bytes.
+        let location: Cow<'_, str> = match str::from_utf8(location.as_bytes()) {
+            Ok(text) => text.into(),
+            Err(_) => percent_encode(location.as_bytes(), CONTROLS).into(),
+        };
         crate::ingest::address::resolve(Url::parse(from).ok().as_ref(), &location)
             .map_err(|cause| format!("it redirects to a bad location: {cause}"))
     }

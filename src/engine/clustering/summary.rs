@@ -31,16 +31,14 @@ impl Engine {
     pub(crate) fn cluster_summary(&self, snapshot: &Snapshot) -> Result<Summary> {
         let stored = self.cluster_model(snapshot)?;
         let members = self.members(snapshot, &stored)?;
+        let (members, outliers): (Vec<&Member>, Vec<_>) =
+            members.iter().partition(|member| member.cluster >= 0);
         let addresses =
             members.iter().map(|member| snapshot.url(member.doc)?.map_or(snapshot.id(member.doc), Ok));
         let addresses = without_shared_origin(addresses.collect::<Result<_>>()?);
         let mut groups: Vec<Vec<(&Member, &str)>> = vec![Vec::new(); stored.model.k()];
-        let mut outliers = 0;
-        for (member, address) in members.iter().zip(addresses) {
-            match usize::try_from(member.cluster) {
-                Ok(cluster) => groups[cluster].push((member, address)),
-                Err(_) => outliers += 1,
-            }
+        for (member, address) in members.into_iter().zip(addresses) {
+            groups[member.cluster as usize].push((member, address));
         }
 
         let basis = stored.model.settings().basis;
@@ -58,7 +56,7 @@ impl Engine {
             let label = parts.collect::<Vec<_>>().join(": ");
             Ok(ClusterSummary { size: docs.len(), label, example: docs.first().copied() })
         });
-        Ok(Summary { clusters: clusters.collect::<Result<_>>()?, outliers })
+        Ok(Summary { clusters: clusters.collect::<Result<_>>()?, outliers: outliers.len() })
     }
 }
 

@@ -91,13 +91,14 @@ impl WrittenLinks {
     /// Fills in the links of a page at `url`, whose text is complete.
     pub(super) fn resolve(self, url: Option<&Url>, page: &mut Page) {
         let declared = self.base.and_then(|href| address::resolve(url, &href).ok());
+        let has_other_base = declared.is_some() && declared != url.cloned().map(address::normalize);
         let base = declared.or_else(|| url.cloned());
         page.canonical = self.canonical.and_then(|href| address::resolve(base.as_ref(), &href).ok());
         let base = base.map(Base::new);
         let strings = str::from_utf8(&self.strings).unwrap_or_default();
         let mut target_bytes = 0;
         let mut links = Links::with_capacity(self.written.len());
-        // By the target as written, which is `None` for a bare fragment.
+        // By the target as written, which is `None` for a fragment of this page.
         let mut resolved = HashMap::with_capacity(self.written.len());
         for link in &self.written {
             if target_bytes > MAX_TARGETS {
@@ -110,7 +111,7 @@ impl WrittenLinks {
             if href == "#" {
                 continue;
             }
-            let target = (!href.starts_with('#')).then_some(target);
+            let target = (has_other_base || !href.starts_with('#')).then_some(target);
             let to = *resolved.entry(target).or_insert_with(|| {
                 let to = match (target, &base) {
                     (None, _) => Ok(String::new()),

@@ -48,7 +48,7 @@ impl Filter {
         Ok(Self { content: parse(content)?, ignore: parse(ignore)? })
     }
 
-    pub(super) fn keeps_everything(&self) -> bool {
+    pub(crate) fn keeps_everything(&self) -> bool {
         self.content.is_none() && self.ignore.is_none()
     }
 }

@@ -88,7 +88,7 @@ impl Format {
 }
 
 /// In lower case, less `.gz` and the query that wget leaves on a name.
-pub(in crate::ingest) fn extension(path: &Path) -> String {
+pub(crate) fn extension(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let name = name.strip_suffix(".gz").unwrap_or(&name);
     let of = |name: &str| {

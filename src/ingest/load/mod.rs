@@ -25,7 +25,7 @@ use crate::monitor::Monitor;
 pub(crate) use catalog::Catalog;
 use catalog::{Entry, File};
 pub(crate) use formats::Format;
-pub(super) use formats::extension;
+pub(crate) use formats::extension;
 pub(crate) use mapping::ColumnNames;
 pub(crate) use mirror::linked_file_exists;
 pub(crate) use report::Report;

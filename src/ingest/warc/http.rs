@@ -2,9 +2,8 @@
 
 use std::io::{self, BufRead, Read};
 
-use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
-
-use crate::ingest::input::{self, GZIP_MAGIC, MAX_RECORD};
+use crate::ingest::coding;
+use crate::ingest::input::{self, MAX_RECORD};
 
 const MAX_HEADERS: u64 = 256 << 10;
 
@@ -64,7 +63,7 @@ impl Response {
         }
     }
 
-    /// The body as the server meant it. Some archivers decode it and leave the headers as they were.
+    /// The body as the server meant it.
     pub fn body(&self, block: impl Read) -> io::Result<Vec<u8>> {
         let mut body = input::read_whole(block)?;
         if self
@@ -74,8 +73,9 @@ impl Response {
         {
             body = unchunked(&body).unwrap_or(body);
         }
-        let codings = self.headers.get("content-encoding").unwrap_or_default().to_ascii_lowercase();
-        codings.rsplit(',').take(3).try_fold(body, |body, coding| unpacked(body, coding.trim()))
+        let body =
+            coding::unpack(body, self.headers.get("content-encoding").unwrap_or_default(), MAX_RECORD)?;
+        if body.len() > MAX_RECORD { Err(input::too_large("its unpacked body")) } else { Ok(body) }
     }
 }
 
@@ -94,26 +94,4 @@ fn unchunked(mut rest: &[u8]) -> Option<Vec<u8>> {
         rest = after.trim_ascii_start();
     }
     Some(body)
-}
-
-fn unpacked(body: Vec<u8>, coding: &str) -> io::Result<Vec<u8>> {
-    let packed = body.as_slice();
-    let decoder: Box<dyn Read> = match coding {
-        "gzip" | "x-gzip" if packed.starts_with(GZIP_MAGIC) => Box::new(MultiGzDecoder::new(packed)),
-        _ if str::from_utf8(packed).is_ok() => return Ok(body),
-        "deflate" if packed.starts_with(b"\x78") => Box::new(ZlibDecoder::new(packed)),
-        "deflate" => Box::new(DeflateDecoder::new(packed)),
-        "br" => Box::new(brotli_decompressor::Decompressor::new(packed, 1 << 16)),
-        "zstd" => Box::new(zstd::Decoder::new(packed)?),
-        _ => return Ok(body),
-    };
-    let mut plain = Vec::new();
-    match decoder.take(MAX_RECORD as u64 + 1).read_to_end(&mut plain) {
-        _ if plain.len() > MAX_RECORD => Err(input::too_large("its unpacked body")),
-        // Archivers cut long bodies short, and what came before the cut is sound.
-        Err(cause) if plain.is_empty() || cause.kind() != io::ErrorKind::UnexpectedEof => {
-            Err(io::Error::other(format!("its body is not the {coding} that it claims to be")))
-        }
-        _ => Ok(plain),
-    }
 }

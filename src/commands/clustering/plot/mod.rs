@@ -8,7 +8,7 @@ mod precision;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::interp::{Call, Command, Input, Kind, Param, Style, Text, Theme, Value, record};
+use crate::interp::{Call, Check, Command, Given, Input, Kind, Param, Style, Text, Theme, Value, record};
 use crate::plot::{Ink, Picture};
 
 struct PlotKind {
@@ -45,6 +45,7 @@ pub(super) const PLOT: Command = Command::new("plot", Theme::Teaching, "Draw a p
         Param::new("pages", Kind::Integer(1, 99), "for links, how many pages to show").default("20"),
         Param::new("qrels", Kind::Value, "for precision, the judgements: a file or a table"),
     ])
+    .check(CHECK)
     .details(
         "- `clusters`: the piped or all clustered pages, on their first two principal components.\n\
          - `links`: the links among the piped or all pages that have the highest PageRank.\n\
@@ -59,19 +60,30 @@ pub(super) const PLOT: Command = Command::new("plot", Theme::Teaching, "Draw a p
 run ["brutus caesar"] { rank $topic.text } | plot precision qrels=[{topic: 1, id: "hamlet"}]"#,
     ]);
 
+const CHECK: Check = |given| {
+    if let Given::Text(name) = given("KIND")
+        && let Some(kind) = KINDS.iter().find(|kind| kind.name.eq_ignore_ascii_case(&name))
+        && let Some(&option) = KINDS
+            .iter()
+            .flat_map(|other| other.options)
+            .find(|option| given(option).is_present() && !kind.options.contains(option))
+    {
+        return Err((option, Error::input(format!("`plot {name}` has no option `{option}`"))));
+    }
+    match given("FILE") {
+        Given::Text(file) => require_svg(Path::new(&file)).map_err(|error| ("FILE", error)),
+        _ => Ok(()),
+    }
+};
+
 fn plot(call: &mut Call) -> Result<Value> {
     let name: String = call.get("KIND")?;
     let kind = KINDS.iter().find(|kind| kind.name == name);
     let kind = kind.ok_or_else(|| Error::input(format!("there is no plot of {name}")))?;
-    let mut options = PLOT.signature.options.iter().map(|option| option.name);
-    if let Some(option) = options.find(|option| call.is_given(option) && !kind.options.contains(option)) {
-        return Err(call.blame(option, Error::input(format!("`plot {name}` has no option `{option}`"))));
-    }
     let Some(file) = call.get::<Option<PathBuf>>("FILE")? else {
         let pieces = (kind.draw)(call)?.to_terminal(call.width());
         return Ok(Text::styled(pieces.into_iter().map(|(text, ink)| (text, style(ink)))).into());
     };
-    require_svg(&file).map_err(|error| call.blame("FILE", error))?;
     std::fs::write(&file, (kind.draw)(call)?.to_svg()).map_err(|cause| Error::io("write", &file, &cause))?;
     let path = file.display().to_string();
     Ok(call.report(&format!("saved the plot in {path}"), record! { "path" => path }))
