@@ -16,6 +16,7 @@ from pathlib import Path
 
 from harness import JDK_SITE, ROOT, Command, Run, measure, median_run, need, report, script, value, wiq, work
 
+ROUNDS = 3
 BATCH = 100_000
 SMALL, LARGE = 100_000, 1_000_000
 LEAST_AGREEMENT = {"phrases": 0.97, "BM25 top 10": 0.7}
@@ -58,10 +59,17 @@ def emptied(folder: Path) -> Path:
     return folder
 
 
-def index_both(corpus: Path, folder: Path, rounds: int) -> tuple[Run, Run]:
-    ours = median_run(rounds, lambda: script(emptied(folder / "wiq"), f"load '{corpus}'"))
-    theirs = median_run(rounds, lambda: measure([rivals(), "index", corpus, emptied(folder / "tantivy")]))
-    return ours, theirs
+def index_both(corpus: Path, folder: Path) -> tuple[Run, Run]:
+    ours = median_run(ROUNDS, lambda: index_ours(corpus, folder))
+    return ours, median_run(ROUNDS, lambda: index_theirs(corpus, folder))
+
+
+def index_ours(corpus: Path, folder: Path) -> Run:
+    return script(emptied(folder / "wiq"), f"load '{corpus}'")
+
+
+def index_theirs(corpus: Path, folder: Path) -> Run:
+    return measure([rivals(), "index", corpus, emptied(folder / "tantivy")])
 
 
 def race(title: str, corpus: Path, folder: Path) -> None:
@@ -77,7 +85,7 @@ def race(title: str, corpus: Path, folder: Path) -> None:
 
 def site() -> None:
     corpus, folder = site_corpus(), work("search-site")
-    ours, theirs = index_both(corpus, folder, 3)
+    ours, theirs = index_both(corpus, folder)
     stats = value(folder / "wiq", "stats")
     postings, rest = stats["postings_bytes"] / 1e6, (stats["bytes"] - stats["postings_bytes"]) / 1e6
     files = (folder / "tantivy").iterdir()
@@ -97,17 +105,21 @@ def site() -> None:
 
 
 def scale() -> None:
-    rows, times = [], []
-    for documents in [SMALL, LARGE]:
-        folder = work("search-scale")
-        corpus = folder / "corpus.jsonl"
+    folder = work("search-scale")
+    corpora = {documents: folder / f"{documents}.jsonl" for documents in [SMALL, LARGE]}
+    for documents, corpus in corpora.items():
         measure([rivals(), "zipf", str(documents), corpus])
-        ours, theirs = index_both(corpus, folder, 3 if documents == SMALL else 1)
-        times.append(ours.cpu)
-        rows.append([f"{documents:,}", ours.cpu, ours.cpu / times[0], ours.heap, theirs.cpu, theirs.heap])
+    # The sizes take turns, since a shared machine's speed drifts from minute to minute.
+    rounds = [[index_ours(corpus, folder) for corpus in corpora.values()] for _ in range(ROUNDS)]
+    rows = []
+    for size, (documents, corpus) in enumerate(corpora.items()):
+        ours, theirs = [runs[size] for runs in rounds], index_theirs(corpus, folder)
+        growths = ", ".join(f"{runs[size].cpu / runs[0].cpu:.1f}" for runs in rounds)
+        cpu, heap = statistics.median(run.cpu for run in ours), max(run.heap for run in ours)
+        rows.append([f"{documents:,}", cpu, growths, heap, theirs.cpu, theirs.heap])
     columns = ["documents", "wiq CPU s", "growth", "wiq heap MB", "tantivy CPU s", "tantivy heap MB"]
     report("Indexing Zipf documents of 200 words", columns, rows)
-    race(f"Queries on {LARGE:,} documents", corpus, folder)
+    race(f"Queries on {LARGE:,} documents", corpora[LARGE], folder)
     shutil.rmtree(folder)
 
 
