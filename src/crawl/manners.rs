@@ -301,3 +301,29 @@ impl Setback {
         Some(Self { attempts, blames_origin, is_overload })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_closed_connection_earns_a_longer_rest_only_when_it_happens_again() {
+        let (mut manners, now) = (Manners::new(&Options::default()), Duration::ZERO);
+        let job = Job::new("http://127.0.0.1/a".into(), Role::Page, 0);
+        let (sent, headers, body) = Default::default();
+        manners.after(
+            &job,
+            Ok(&Response { sent, status: StatusCode::OK, headers, body, truncated: false }),
+            now,
+            now,
+        );
+        let rests = [(); 2].map(|()| {
+            assert!(matches!(
+                manners.after(&job, Err(&Failure::new(Cause::HungUp, "")), now, now),
+                Sequel::Retry
+            ));
+            manners.not_before(job.host())
+        });
+        assert!(rests[0].is_zero() && rests[1] >= MIN_BACKOFF, "{rests:?}");
+    }
+}

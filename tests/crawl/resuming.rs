@@ -178,3 +178,14 @@ fn deleted_pages_come_back_with_seeds_and_not_without() {
         [(crawl | get indexed), (crawl sample:zoo | get indexed) > 0, (docs | count) == $all]";
     assert_eq!(Sandbox::new().json(counts), json!([0, true, true]));
 }
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_does_not_wait_for_a_slow_selector() {
+    let (server, sandbox) = (Server::start(|_| html("<p>x</p>".repeat(60_000))), Sandbox::new());
+    let mut child = start(&sandbox, &format!("crawl {} ignore=\"h1 ~ p\"", server.url("/")));
+    wait_until(|| server.log().iter().any(|request| request.target == "/" && request.answered.is_some()));
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    press_ctrl_c(&mut child);
+    assert_eq!(sandbox.json("fetches | get outcome"), json!(["queued"]));
+}

@@ -173,10 +173,10 @@ impl Crawler<'_> {
 
     /// Writes down what happened to a URL.
     fn record(&mut self, url: &str, depth: Depth, event: Event) -> Result<()> {
-        if let Some(State::Filtered(by)) = self.seen.state(url).filter(|_| !matches!(event, Event::Closer)) {
+        let before = self.seen.apply(url, depth, &event);
+        if let Some(State::Filtered(by)) = before.filter(|_| !matches!(event, Event::Closer)) {
             self.report.retract(url, by);
         }
-        self.seen.apply(url, depth, &event);
         self.report.count(url, &event);
         self.uncommitted = true;
         self.journal.write(&Entry(url.to_owned(), depth, unix_millis(), event), self.store)

@@ -75,7 +75,8 @@ impl Seen {
         self.get(url).map(|sighting| sighting.state)
     }
 
-    pub(crate) fn set(&mut self, url: &str, sighting: Sighting) {
+    /// Gives where the URL stood before.
+    pub(crate) fn set(&mut self, url: &str, sighting: Sighting) -> Option<State> {
         let (shard, key) = locate(url);
         let before = self.shards[shard].insert(key, sighting).map(|before| before.state);
         let counts =
@@ -83,16 +84,17 @@ impl Seen {
         for (state, count) in counts {
             *count = *count + u64::from(sighting.state == state) - u64::from(before == Some(state));
         }
+        before
     }
 
-    /// Takes note of an event.
-    pub(crate) fn apply(&mut self, url: &str, depth: Depth, event: &Event) {
-        let Some(state) = State::after(event).or_else(|| self.state(url)) else { return };
+    /// Takes note of an event, and gives where the URL stood before it.
+    pub(crate) fn apply(&mut self, url: &str, depth: Depth, event: &Event) -> Option<State> {
+        let state = State::after(event).or_else(|| self.state(url))?;
         let (level, inlinks) = match *event {
             Event::Queued { level, inlinks, .. } => (level, inlinks),
             _ => (0, 0),
         };
-        self.set(url, Sighting { state, depth, level, inlinks });
+        self.set(url, Sighting { state, depth, level, inlinks })
     }
 
     /// Marks all that is queued as dormant.
