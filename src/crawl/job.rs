@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 /// Links from a seed.
 pub(crate) type Depth = u16;
 
+/// What comes before the URL in a job's bytes: role, hops and depth.
+const HEAD_BYTES: usize = 4;
+
 /// Why a URL is requested, which decides what becomes of the answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,12 +58,16 @@ impl Job {
     pub(super) fn from_bytes(bytes: &[u8]) -> Option<Self> {
         const ROLES: [Role; 6] =
             [Role::Seed, Role::Page, Role::Sitemap, Role::Check, Role::Refresh, Role::Robots];
-        let (&[role, hops, low, high], url) = bytes.split_first_chunk()?;
+        let &[role, hops, low, high] = bytes.first_chunk::<HEAD_BYTES>()?;
         let role = ROLES.into_iter().find(|known| *known as u8 == role)?;
         Some(Self {
             hops,
-            ..Self::new(str::from_utf8(url).ok()?.to_owned(), role, Depth::from_le_bytes([low, high]))
+            ..Self::new(Self::url_in(bytes)?.to_owned(), role, Depth::from_le_bytes([low, high]))
         })
+    }
+
+    pub(super) fn url_in(bytes: &[u8]) -> Option<&str> {
+        str::from_utf8(bytes.get(HEAD_BYTES..)?).ok()
     }
 }
 

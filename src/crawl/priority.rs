@@ -100,7 +100,7 @@ fn patterns(url: &str) -> [u64; 2] {
     let names = parts.query.split('&').map(|pair| pair.split('=').next().unwrap_or(pair));
     [usize::MAX, 1].map(|kept| {
         let mut hasher = Xxh3Default::new();
-        hasher.update(parts.origin.as_bytes());
+        hasher.update(parts.host.as_bytes());
         hasher.update(&[kept as u8, folders().count() as u8]);
         for piece in folders().take(kept).chain(names.clone()) {
             piece.split(|c: char| c.is_ascii_digit()).for_each(|letters| hasher.update(letters.as_bytes()));

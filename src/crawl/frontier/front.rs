@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::spill::{Spill, SpillQueue};
-use crate::crawl::job::Job;
+use crate::crawl::job::{Job, UrlParts};
 
 /// A priority. Level 0 is the most urgent.
 pub(crate) type Level = u8;
@@ -40,11 +40,7 @@ impl FrontQueues {
         let Some((mut level, mut queue)) = queues.next() else { return Ok(None) };
         if draw == Draw::Biased {
             for (lower_level, lower) in queues {
-                // The dice are the two heads themselves, so a resumed crawl draws as an unbroken one does.
-                let seed = xxh3_64(queue.peek(spill)?.unwrap_or_default());
-                if !xxh3_64_with_seed(lower.peek(spill)?.unwrap_or_default(), seed)
-                    .is_multiple_of(PASS_ONE_IN)
-                {
+                if !passes_over(queue.peek(spill)?, lower.peek(spill)?) {
                     break;
                 }
                 (level, queue) = (lower_level, lower);
@@ -57,4 +53,12 @@ impl FrontQueues {
         }
         Ok(Some((job, level)))
     }
+}
+
+/// The dice are the two queues' heads, so a resumed crawl draws as an unbroken one does. They leave out
+/// scheme and port, so a site gives the same pages under a limit wherever it is served.
+fn passes_over(urgent: Option<&[u8]>, lesser: Option<&[u8]>) -> bool {
+    let urls = [urgent, lesser].into_iter().filter_map(|head| Job::url_in(head?)).map(UrlParts::of);
+    let pieces = urls.flat_map(|url| [url.host, url.path, url.query]);
+    pieces.fold(0, |seed, piece| xxh3_64_with_seed(piece.as_bytes(), seed)).is_multiple_of(PASS_ONE_IN)
 }

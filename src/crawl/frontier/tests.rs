@@ -128,3 +128,18 @@ fn among_hosts_that_are_due_the_most_urgent_goes_first() {
     }
     assert_eq!(drain(&mut frontier), [job(1, 1, 0), job(2, 2, 0), job(0, 3, 0)]);
 }
+
+#[test]
+fn a_site_is_drawn_in_one_order_whatever_its_port() {
+    let order = |origin: &str| -> Vec<String> {
+        let mut frontier = Frontier::new(Draw::Biased, 96);
+        for number in 0..600 {
+            let job = Job::new(format!("{origin}/{number}"), Role::Page, 1);
+            frontier.add(job, Place::Front((number % 3) as Level)).unwrap();
+        }
+        drain(&mut frontier).into_iter().map(|job| job.url.replace(origin, "")).collect()
+    };
+    for origin in ["http://host.test:8000", "http://host.test:41377", "https://host.test"] {
+        assert_eq!(order(origin), order("http://host.test"), "{origin}");
+    }
+}
