@@ -91,6 +91,14 @@ impl Error {
         Self::of(ErrorKind::Io, format!("cannot {action} {}: {cause}", path.display()))
     }
 
+    /// A failure to write results.
+    pub(crate) fn of_stdout(cause: &io::Error) -> Self {
+        match cause.kind() {
+            io::ErrorKind::BrokenPipe => Self::of(ErrorKind::ClosedOutput, "the output was closed"),
+            _ => Self::io("write to", Path::new("stdout"), cause),
+        }
+    }
+
     pub(crate) fn interrupted() -> Self {
         Self::of(ErrorKind::Interrupted, "interrupted")
     }

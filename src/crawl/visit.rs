@@ -12,15 +12,16 @@ use url::Url;
 
 use super::contents::{self, Digest};
 use super::job::Role;
+use super::ledger::Validators;
 use super::net::{Appetite, Cause, Failure, Fetcher, Response};
 use super::options::{Options, Priority};
 use super::priority::Focus;
 use super::robots::{self, Robots};
 use super::sitemap::{self, Sitemap};
 use crate::error::Result;
+use crate::ingest::Document;
 use crate::ingest::charset::{self, Hints};
 use crate::ingest::html::{self, Filter, Page};
-use crate::ingest::{Document, Meta};
 use crate::text::Analyzer;
 use crate::text::shingles::Sketch;
 
@@ -101,7 +102,7 @@ impl Visitor {
     }
 
     /// `stored` makes the request conditional.
-    pub(super) async fn visit(self: Arc<Self>, url: Url, role: Role, stored: Meta) -> Visit {
+    pub(super) async fn visit(self: Arc<Self>, url: Url, role: Role, stored: Validators) -> Visit {
         let conditions =
             [(header::IF_NONE_MATCH, stored.etag), (header::IF_MODIFIED_SINCE, stored.last_modified)];
         let conditions =

@@ -57,11 +57,6 @@ impl Engine {
         self.index().folder().map(Path::to_owned)
     }
 
-    /// Where a temporary index keeps its files, for a caller that must exit without dropping the engine.
-    pub(crate) fn temporary_folder(&self) -> Option<PathBuf> {
-        self.index().temporary_folder().map(Path::to_owned)
-    }
-
     /// Whether there are documents that would be gone with the engine.
     pub(crate) fn unsaved(&self) -> bool {
         let index = self.index();

@@ -6,12 +6,11 @@ use std::io::ErrorKind::NotFound;
 use std::path::Path;
 use std::sync::Arc;
 
-use tempfile::TempDir;
-
 use super::disk::{DRAFT_SUFFIX, Disk, damaged};
 use super::lock::{LOCK, Lock};
 use super::manifest::{MANIFEST, Manifest, is_own_file, segment_name};
 use super::paged::PagedFile;
+use super::scratch::Scratch;
 use super::snapshot::Snapshot;
 use super::writer::Writer;
 use crate::error::{Error, Result};
@@ -24,7 +23,7 @@ const URLS: &str = "urls.txt";
 pub(crate) struct Index {
     snapshot: Arc<Snapshot>,
     /// The folder of a temporary index, which goes when the index does.
-    scratch: Option<TempDir>,
+    scratch: Option<Scratch>,
 }
 
 impl Index {
@@ -55,10 +54,6 @@ impl Index {
         self.snapshot.disk.as_ref().filter(|disk| disk.durable).map(|disk| disk.folder.as_path())
     }
 
-    pub fn temporary_folder(&self) -> Option<&Path> {
-        self.scratch.as_ref().map(TempDir::path)
-    }
-
     /// Moves on to the latest commit.
     pub fn reload(&mut self) -> Result<()> {
         if let Some(disk) = &self.snapshot.disk {
@@ -72,8 +67,7 @@ impl Index {
         let disk = match &self.snapshot.disk {
             Some(disk) => disk.clone(),
             None => {
-                let scratch = TempDir::with_prefix("wiq-")
-                    .map_err(|cause| Error::io("make a temporary index in", &std::env::temp_dir(), &cause))?;
+                let scratch = Scratch::new()?;
                 let disk = Disk { folder: scratch.path().to_owned(), durable: false };
                 create(&disk)?;
                 self.scratch = Some(scratch);

@@ -17,6 +17,7 @@ mod packed;
 mod paged;
 mod postings;
 mod record;
+mod scratch;
 mod segment;
 mod segment_file;
 mod segment_writer;
@@ -30,6 +31,7 @@ mod zone;
 
 pub(crate) use folder::Index;
 pub(crate) use postings::{Cursor, END, Impact, Impacts, Positions, TermInfo};
+pub(crate) use scratch::remove_temporary_indexes;
 pub(crate) use segment::Segment;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use stats::DocStats;

@@ -67,10 +67,9 @@ fn run(arguments: &Arguments, watch: &Arc<Watch>) -> Result<u8> {
     if is_scripted {
         runner.interpreter.borrow_mut().check_params(&scripts)?;
     }
-    let engine = runner.interpreter.borrow().engine().clone();
-    watch.catch_interrupts(&engine);
+    watch.catch_interrupts();
     if let Some(folder) = arguments.index() {
-        engine.switch_to(&folder)?;
+        runner.interpreter.borrow().engine().switch_to(&folder)?;
     }
     scripts.iter().try_for_each(|script| runner.run(script))?;
     match &arguments.queries {

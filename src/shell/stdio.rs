@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::editor::Editor;
 use super::watch::Watch;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::ingest::charset;
 use crate::interp::{Console, Settings, Value};
 use crate::monitor::Monitor;
@@ -53,11 +53,11 @@ impl Stdio {
     }
 
     pub fn write(&self, text: &str) -> Result<()> {
-        self.0.output.borrow_mut().write_all(text.as_bytes()).map_err(cannot_write)
+        self.0.output.borrow_mut().write_all(text.as_bytes()).map_err(|cause| Error::of_stdout(&cause))
     }
 
     pub fn flush(&self) -> Result<()> {
-        self.0.output.borrow_mut().flush().map_err(cannot_write)
+        self.0.output.borrow_mut().flush().map_err(|cause| Error::of_stdout(&cause))
     }
 
     /// The one line editor, so that what is typed ahead reaches whoever reads next.
@@ -160,13 +160,6 @@ fn decoded(source: impl Read) -> io::Result<Box<dyn Read>> {
         )));
     }
     Ok(Box::new(Cursor::new(charset::decode_text(bytes, Default::default()))))
-}
-
-fn cannot_write(cause: io::Error) -> Error {
-    match cause.kind() {
-        io::ErrorKind::BrokenPipe => Error::of(ErrorKind::ClosedOutput, "the output was closed"),
-        _ => Error::io("write to", Path::new("stdout"), &cause),
-    }
 }
 
 impl Console for Stdio {

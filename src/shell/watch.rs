@@ -9,8 +9,8 @@ use colored::Colorize;
 
 use super::diagnostic;
 use super::progress::Bar;
-use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
+use crate::index::remove_temporary_indexes;
 use crate::monitor::{Monitor, Progress};
 use crate::output::inert;
 
@@ -56,19 +56,13 @@ impl Watch {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn catch_interrupts(self: &Arc<Self>, engine: &Arc<Engine>) {
-        let (watch, engine) = (self.clone(), Arc::downgrade(engine));
+    pub fn catch_interrupts(self: &Arc<Self>) {
+        let watch = self.clone();
         // Without the handler, Ctrl-C still ends the process, and the last commit stays whole.
         drop(ctrlc::set_handler(move || {
             if watch.presses.fetch_add(1, SeqCst) + 1 >= PRESSES_TO_QUIT || watch.is_idle.load(SeqCst) {
                 watch.clear_progress();
-                // Exiting drops nothing, so a temporary index would stay behind.
-                drop(
-                    engine
-                        .upgrade()
-                        .and_then(|engine| engine.temporary_folder())
-                        .map(std::fs::remove_dir_all),
-                );
+                remove_temporary_indexes();
                 std::process::exit(INTERRUPTED.into());
             }
         }));

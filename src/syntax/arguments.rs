@@ -79,6 +79,9 @@ impl Parser<'_> {
         };
         let given = |name: &str| match written(name).map(|argument| &argument.value.kind) {
             Some(ExprKind::Literal(Literal::Text(text))) => Given::Text(text.to_string()),
+            Some(ExprKind::Record(fields)) => {
+                Given::Record(fields.iter().map(|(name, _)| name.to_string()).collect())
+            }
             Some(_) => Given::Other,
             None => Given::No,
         };

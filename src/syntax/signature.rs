@@ -26,7 +26,9 @@ pub(crate) type Check = fn(&dyn Fn(&str) -> Given) -> Result<(), (&'static str, 
 pub(crate) enum Given {
     No,
     Text(String),
-    /// It is no text, or is not known yet.
+    /// A record that is written out, by the names of its fields.
+    Record(Vec<String>),
+    /// It is neither, or is not known yet.
     Other,
 }
 

@@ -69,6 +69,15 @@ fn prefix_include_and_exclude_narrow_the_scope() {
 }
 
 #[test]
+fn a_prefix_that_lacks_its_slash_is_pointed_out() {
+    let server = Server::start(|request| request.leaf());
+    crawl(&server, "/v2/docs scope=prefix").assert_reports(&format!("all of {};", server.url("/v2/")));
+    for sure in ["/v2/docs/ scope=prefix", "/v2/index.html scope=prefix", "/v2/docs"] {
+        assert!(!crawl(&server, sure).report.contains("warning"), "{sure}");
+    }
+}
+
+#[test]
 fn a_seeds_redirect_widens_the_scope_to_where_it_lands() {
     let home = Server::at_host(3, |request| request.page(["/a", "/b"]));
     let landing = home.url("/");

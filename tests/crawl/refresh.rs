@@ -73,3 +73,27 @@ fn each_site_is_refreshed_with_the_options_of_its_own_crawl() {
 fn an_index_that_was_only_loaded_has_nothing_to_refresh() {
     assert!(Sandbox::new().script("load sample:shakespeare; refresh").error().contains("nothing to refresh"));
 }
+
+#[test]
+fn a_rebuilt_site_is_downloaded_once_and_keeps_its_order() {
+    // The same words under a new ETag, and later new words under a third.
+    let server = Server::start(|request| {
+        let (tag, words) = match (request.target.as_str(), request.repeats) {
+            ("/", 1 | 2) => ("v2", "old"),
+            ("/", 3..) => ("v3", "new"),
+            _ => ("v1", "old"),
+        };
+        match request.header("if-none-match") {
+            Some(sent) if sent == tag => status(304),
+            _ => html(format!("{words} {} <a href=/a>a</a>", request.target)).with("ETag", tag),
+        }
+    });
+    let mut crawled = crawl(&server, "/; refresh; refresh");
+    assert_eq!(crawled.strings("docs | get id"), ["/", "/a"]);
+    crawled.assert_outcome("/", "indexed", "");
+    crawled.run("refresh; refresh");
+    let log = server.log();
+    let sent =
+        log.iter().filter(|request| request.target == "/").map(|request| request.header("if-none-match"));
+    assert_eq!(sent.collect::<Vec<_>>(), [None, Some("v1"), Some("v2"), Some("v2"), Some("v3")]);
+}

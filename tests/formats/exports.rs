@@ -110,3 +110,50 @@ fn an_export_is_gzipped_if_its_name_says_so() {
     assert!(std::fs::read(sandbox.path().join("plays.jsonl.gz")).unwrap().starts_with(b"\x1f\x8b"));
     assert_eq!(sandbox.json("load plays.jsonl.gz | get indexed"), 6);
 }
+
+#[test]
+fn save_gzips_too() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.json("[{n: 7}] | save rows.csv.gz; read rows.csv.gz | get n"), serde_json::json!([7]));
+    assert!(std::fs::read(sandbox.path().join("rows.csv.gz")).unwrap().starts_with(b"\x1f\x8b"));
+}
+
+#[test]
+fn stdout_is_written_in_turn_and_keeps_what_it_had() {
+    for name in ["-", "/dev/stdout"] {
+        let sandbox = awkward();
+        let log = std::fs::File::options().append(true).open(sandbox.write("log", "old\n")).unwrap();
+        let statements = format!("print 1; export urls {name}; [2] | save {name} format=json; print 3");
+        assert!(
+            sandbox
+                .command()
+                .args(["-i", "idx", "-e", &statements])
+                .stdout(log)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        assert_eq!(content(&sandbox, "log"), "old\n1\nhttp://h.test/?a&b\n[2]\n3\n");
+        assert_mentions(&sandbox.script(&format!("export opensearch {name}")).error(), &["name a folder"]);
+        assert!(!sandbox.path().join("-").exists());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_file_keeps_its_links_and_its_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let sandbox = awkward();
+    let private = sandbox.write("private.txt", "a longer text than any that replaces it");
+    std::fs::set_permissions(&private, PermissionsExt::from_mode(0o600)).unwrap();
+    symlink("private.txt", sandbox.path().join("link.txt")).unwrap();
+    for (statement, text) in
+        [("export urls private.txt", "http://h.test/?a&b\n"), ("7 | save link.txt", "7\n")]
+    {
+        sandbox.script(statement).ok();
+        assert_eq!(content(&sandbox, "private.txt"), text);
+        assert_eq!(private.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+}

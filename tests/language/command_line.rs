@@ -162,6 +162,20 @@ fn an_interrupt_exits_with_130_and_leaves_no_temporary_index() {
 }
 
 #[test]
+fn an_interrupted_lesson_leaves_no_temporary_index() {
+    let sandbox = Sandbox::new();
+    let (mut wiq, output) = spawn(&sandbox, &["-e", "lesson 1"]);
+    let mut lines = output.lines();
+    assert!(lines.any(|line| line.unwrap().contains("`:docs`")));
+    assert_ne!(sandbox.path().read_dir().unwrap().count(), 0);
+    // SAFETY: the signal goes to this test's own child, which has not been waited for.
+    unsafe { libc::kill(wiq.id() as i32, libc::SIGINT) };
+    let _open = wiq.stdin.take();
+    assert_eq!(wiq.wait().unwrap().code(), Some(130));
+    assert_eq!(sandbox.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn reports_go_to_stderr_unless_their_value_is_used() {
     let sandbox = Sandbox::new();
     let plain = sandbox.run(&["-e", &format!("def fill() {{ {ANIMALS} }}; fill")]);

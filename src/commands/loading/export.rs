@@ -11,7 +11,7 @@ pub(super) const EXPORT: Command =
     Command::new("export", Theme::Loading, "write the piped or all documents for other tools", export)
         .arguments(&[
             Param::new("FORMAT", Kind::Choice(&ExportFormat::NAMES), "what to write"),
-            Param::new("PATH", Kind::Path, "the file; for opensearch, a folder"),
+            Param::new("PATH", Kind::Path, "the file, or `-` for stdout; for opensearch, a folder"),
         ])
         .input(Input::Optional)
         .details(

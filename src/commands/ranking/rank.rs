@@ -66,8 +66,11 @@ const CHECK: Check = |given| {
         _ if is_given(&"model") => None,
         Given::No => Some("best".to_owned()),
         Given::Text(model) => Some(model.to_lowercase()),
-        Given::Other => None,
+        _ => None,
     };
+    if let Given::Record(names) = given("weights") {
+        names.iter().try_for_each(|name| field(name).map(drop)).map_err(|error| ("weights", error))?;
+    }
     for (option, owner) in
         [("scheme", "cosine"), ("base", "cosine"), ("k1", "bm25"), ("b", "bm25"), ("mu", "lm")]
     {
@@ -159,15 +162,18 @@ fn scoring(call: &Call) -> Result<Scoring> {
 fn weights(call: &Call) -> Result<Vec<(Field, f64)>> {
     let Some(record) = call.get::<Option<Record>>("weights")? else { return Ok(Vec::new()) };
     let weight = |name: &str, value: &Value| {
-        let field = Field::ALL.into_iter().find(|field| field.name().eq_ignore_ascii_case(name));
-        let field = field.ok_or_else(|| {
-            let fields = Field::ALL.map(Field::name);
-            Error::input(format!("there is no field `{name}`")).with_help(advice(name, "fields", &fields))
-        })?;
+        let field = field(name)?;
         Param::new(field.name(), WEIGHT, "").read(&value.to_text()?)?;
         Ok((field, value.as_number().ok_or_else(|| value.mismatch("a number"))?))
     };
     record.iter().map(|(name, value)| weight(name, value)).collect()
+}
+
+fn field(name: &str) -> Result<Field> {
+    Field::ALL.into_iter().find(|field| field.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let fields = Field::ALL.map(Field::name);
+        Error::input(format!("there is no field `{name}`")).with_help(advice(name, "fields", &fields))
+    })
 }
 
 fn feedback(call: &Call) -> Result<Option<Feedback>> {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::verb;
+use crate::engine::OutputFile;
 use crate::error::{Error, Result};
 use crate::interp::{Call, Command, Format, Kind, Param, Value, record};
 use crate::output;
@@ -34,11 +35,11 @@ pub(super) const TO: Command = verb("to", "a value as text in some format", to)
     .examples(&["[{word: \"cat\", df: 3}] | to markdown"]);
 
 pub(super) const SAVE: Command = verb("save", "write a value to a file", save)
-    .arguments(&[Param::new("FILE", Kind::Path, "replaced if it exists")])
+    .arguments(&[Param::new("FILE", Kind::Path, "replaced if it exists; `-` is stdout")])
     .options(&[Param::new("format", Kind::Choice(Format::NAMES), "in place of the extension's"), HEADER])
     .details(
         "The extension gives the format: `.csv`, `.tsv` or `.txt`, `.json`, `.jsonl` or `.ndjson`, `.md`, `.tex`, and \
-         `.trec` or `.run`. A string is written as it is. The value is a record: `path bytes`.",
+         `.trec` or `.run`; `.gz` may follow. A string is written as it is. The value is a record: `path bytes`.",
     )
     .examples(&["[{word: \"cat\", df: 3}] | save words.csv; read words.csv"]);
 
@@ -66,7 +67,6 @@ fn to(call: &mut Call) -> Result<Value> {
 
 fn save(call: &mut Call) -> Result<Value> {
     let path: PathBuf = call.get("FILE")?;
-    // All the text is made first, so that a failure leaves an existing file as it was.
     let text = match (call.get("format")?, call.piped()?.clone()) {
         (Some(format), _) => render(call, format)?,
         (None, Value::String(text)) => {
@@ -74,14 +74,15 @@ fn save(call: &mut Call) -> Result<Value> {
         }
         (None, _) => render(call, format_of(&path).map_err(|error| call.blame("FILE", error))?)?,
     };
-    std::fs::write(&path, &text).map_err(|cause| call.blame("FILE", Error::io("write", &path, &cause)))?;
+    OutputFile::save(&path, &text).map_err(|error| call.blame("FILE", error))?;
     let path = path.display().to_string();
     Ok(call.report(&format!("saved {path}"), record! { "path" => &path, "bytes" => text.len() }))
 }
 
 fn format_of(path: &Path) -> Result<Format> {
+    let plain = if OutputFile::is_gzipped(path) { &path.with_extension("") } else { path };
     let known =
-        EXTENSIONS.iter().find(|(name, _)| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(name)));
+        EXTENSIONS.iter().find(|(name, _)| plain.extension().is_some_and(|it| it.eq_ignore_ascii_case(name)));
     known.map(|(_, format)| *format).ok_or_else(|| {
         let extensions: Vec<_> = EXTENSIONS.iter().map(|(name, _)| format!(".{name}")).collect();
         Error::input(format!("the name {} does not tell a format", path.display()))

@@ -7,10 +7,9 @@ use url::Url;
 use super::Crawler;
 use crate::crawl::frontier::{Lease, Place};
 use crate::crawl::job::{Job, Role};
-use crate::crawl::ledger::{Event, State};
+use crate::crawl::ledger::{Event, State, Validators};
 use crate::crawl::manners::{Clearance, Parking};
 use crate::error::Result;
-use crate::ingest::Meta;
 
 impl Crawler<'_> {
     pub(super) fn dispatch(&mut self, lease: Lease, now: Duration) -> Result<()> {
@@ -49,11 +48,10 @@ impl Crawler<'_> {
 
     fn start_visit(&mut self, lease: Lease, url: Url) -> Result<()> {
         let role = lease.job.role;
-        let stored = match role {
-            Role::Refresh => {
-                self.store.document(&lease.job.url)?.map(|stored| stored.meta).unwrap_or_default()
-            }
-            _ => Meta::default(),
+        let stored = match (role, self.retagged.get(&lease.job.url)) {
+            (Role::Refresh, Some(newer)) => newer.clone(),
+            (Role::Refresh, None) => self.store.document(&lease.job.url)?.unwrap_or_default().meta.into(),
+            _ => Validators::default(),
         };
         self.flights.push((lease.job.host().to_owned(), matches!(role, Role::Seed | Role::Page)));
         let (visit, home) = (self.visitor.clone().visit(url, role, stored), self.home.clone());

@@ -21,7 +21,7 @@ pub(crate) use start::{crawl, refresh};
 use super::contents::Contents;
 use super::frontier::{Frontier, Lease, Offer};
 use super::job::Depth;
-use super::ledger::{Checkpoint, Entry, Event, Journal, Plan, Plans, Seen, State};
+use super::ledger::{Checkpoint, Entry, Event, Journal, Plan, Plans, Seen, State, Validators};
 use super::manners::Manners;
 use super::net::Runtime;
 use super::options::External;
@@ -68,6 +68,8 @@ struct Crawler<'a> {
     seen: Seen,
     contents: Contents,
     redirects: HashMap<String, String>,
+    /// For a refresh: validators that are newer than those stored with the page.
+    retagged: HashMap<String, Validators>,
     /// The sitemaps of origins outside the scope, in case a seed lands there.
     sitemaps: HashMap<String, Vec<String>>,
     /// Earlier decisions may have been overtaken, and the journal must be read again before the end.

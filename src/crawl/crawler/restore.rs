@@ -55,7 +55,11 @@ impl Crawler<'_> {
             self.monitor.proceed()?;
             match (self.seen.state(&url), &event) {
                 (_, Event::Closer) => self.loose_ends.page_closer = true,
-                (Some(State::Indexed), _) => self.contents.remove(&url),
+                (_, Event::Retagged(_)) => {}
+                (Some(State::Indexed), _) => {
+                    self.contents.remove(&url);
+                    self.retagged.remove(&url);
+                }
                 (Some(State::Redirect), _) => drop(self.redirects.remove(&url)),
                 (Some(State::Queued), _) => {}
                 (_, Event::Queued { .. }) if !occasion.reorder => {
@@ -67,6 +71,9 @@ impl Crawler<'_> {
             self.seen.apply(&url, depth, &event);
             match event {
                 Event::Redirect { to, .. } => drop(self.redirects.insert(url, to)),
+                Event::Retagged(validators) if self.task == Task::Refresh => {
+                    drop(self.retagged.insert(url, validators))
+                }
                 Event::Indexed { digest, canonical, .. } if self.store.contains(&url)? => {
                     let sketch = self.stored_sketch(&url)?;
                     self.contents.insert(digest, Original { id: url, canonical }, sketch);

@@ -10,7 +10,7 @@ use super::{Crawler, Task};
 use crate::crawl::contents::Original;
 use crate::crawl::frontier::{Lease, Place};
 use crate::crawl::job::{Depth, Job, Role, UrlParts};
-use crate::crawl::ledger::{Event, Filter};
+use crate::crawl::ledger::{Event, Filter, Validators};
 use crate::crawl::manners::Sequel;
 use crate::crawl::net::{Cause, Failure, Response};
 use crate::crawl::robots::{self, Robots};
@@ -231,6 +231,11 @@ impl Crawler<'_> {
         if job.role == Role::Refresh && !page.noindex {
             let stored = self.store.document(&job.url)?.unwrap_or_default();
             if (&stored.html, &stored.text) == (&page.document.html, &page.document.text) {
+                // Replacing the page for their sake would change its place in load order.
+                let validators = Validators::from(page.document.meta);
+                if validators != self.retagged.remove(&job.url).unwrap_or_else(|| stored.meta.into()) {
+                    self.record(&job.url, job.depth, Event::Retagged(validators))?;
+                }
                 return Ok(None);
             }
             self.contents.remove(&job.url);

@@ -36,6 +36,9 @@ pub(crate) fn crawl(
     store: &mut dyn Store,
     monitor: &dyn Monitor,
 ) -> Result<Report> {
+    if let Some(doubt) = seeds.as_ref().and_then(|seeds| seeds.doubt.as_ref()) {
+        monitor.warn(doubt);
+    }
     let latest = Plans::load(store)?.0.pop();
     let plan = match (&seeds, &latest) {
         (Some(seeds), _) => {
@@ -122,6 +125,7 @@ impl<'a> Crawler<'a> {
             seen: Seen::new(),
             contents: Contents::new(options.near),
             redirects: Default::default(),
+            retagged: Default::default(),
             sitemaps: Default::default(),
             loose_ends: Default::default(),
             visitor: Arc::new(Visitor::new(fetcher, options, analyzer)?),

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::crawl::contents::Digest;
 use crate::crawl::frontier::Level;
 use crate::crawl::job::{Depth, Role};
+use crate::ingest::Meta;
 use crate::text::counted;
 
 /// A line of the journal: a URL, its depth, the time in milliseconds since 1970, and what happened.
@@ -22,6 +23,8 @@ pub(crate) enum Event {
     },
     /// After it was fetched, a shorter way to it was found. Its outcome stands.
     Closer,
+    /// A refresh found the same page under other validators. Its outcome stands.
+    Retagged(Validators),
     /// It was not requested.
     Filtered {
         by: Filter,
@@ -67,6 +70,19 @@ pub(crate) enum Event {
     },
 }
 
+/// What lets a server answer that a page has not changed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Validators {
+    pub etag: Option<String>,
+    pub last_modified: Option<String>,
+}
+
+impl From<Meta> for Validators {
+    fn from(Meta { etag, last_modified, .. }: Meta) -> Self {
+        Self { etag, last_modified }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Filter {
@@ -108,7 +124,7 @@ impl Outcome {
 impl Event {
     pub(crate) fn outcome(&self) -> Option<Outcome> {
         Some(match self {
-            Self::Closer => return None,
+            Self::Closer | Self::Retagged(_) => return None,
             Self::Queued { .. } => Outcome::Queued,
             Self::Filtered { by: Filter::Scope, .. } | Self::Checked { .. } => Outcome::OutOfScope,
             Self::Filtered { .. } | Self::Skipped { .. } | Self::Sitemap { .. } => Outcome::Skipped,
@@ -122,7 +138,11 @@ impl Event {
 
     pub(crate) fn status(&self) -> Option<u16> {
         match *self {
-            Self::Queued { .. } | Self::Closer | Self::Filtered { .. } | Self::Blocked { .. } => None,
+            Self::Queued { .. }
+            | Self::Closer
+            | Self::Retagged(_)
+            | Self::Filtered { .. }
+            | Self::Blocked { .. } => None,
             Self::Failed { status, .. } => status,
             Self::Indexed { status, .. }
             | Self::Duplicate { status, .. }
@@ -136,7 +156,7 @@ impl Event {
     pub(crate) fn reason(&self) -> String {
         match self {
             Self::Queued { .. } => "it waits for its turn".into(),
-            Self::Closer | Self::Indexed { .. } => "its content is new".into(),
+            Self::Closer | Self::Retagged(_) | Self::Indexed { .. } => "its content is new".into(),
             Self::Duplicate { of, similarity: None, .. } => format!("it is the same as {of}"),
             Self::Duplicate { of, similarity: Some(share), .. } => {
                 format!("it is {:.0}% like {of}", share * 100.0)

@@ -39,7 +39,7 @@ impl History {
         let mut entries = Journal::replay(saved)?;
         while let Some(Entry(url, depth, time, event)) = entries.next()? {
             match (event, urls.get_mut(&url)) {
-                (Event::Closer, Some(latest)) => latest.0 = depth,
+                (Event::Closer | Event::Retagged(_), Some(latest)) => latest.0 = depth,
                 (event, _) => drop(urls.insert(url, (depth, time, event))),
             }
         }
@@ -53,7 +53,7 @@ impl History {
         while let Some(Entry(url, _, _, event)) = entries.next()? {
             match event.alias() {
                 Some(other) => drop(steps.insert(url, other.to_owned())),
-                None if event != Event::Closer => drop(steps.remove(&url)),
+                None if event.outcome().is_some() => drop(steps.remove(&url)),
                 None => {}
             }
         }

@@ -11,7 +11,7 @@ mod seen;
 pub(crate) use checkpoint::stored_options;
 pub(super) use checkpoint::{Checkpoint, Plan, Plans};
 pub(crate) use event::Outcome;
-pub(super) use event::{Entry, Event, Filter};
+pub(super) use event::{Entry, Event, Filter, Validators};
 pub(crate) use history::{Fetch, History};
 pub(super) use journal::Journal;
 pub(super) use seen::{Seen, Sighting, State};

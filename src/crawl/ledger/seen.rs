@@ -46,7 +46,7 @@ impl State {
     /// Where an event leaves a URL, if it moves it.
     pub(crate) fn after(event: &Event) -> Option<Self> {
         Some(match event {
-            Event::Closer => return None,
+            Event::Closer | Event::Retagged(_) => return None,
             Event::Queued { .. } => Self::Queued,
             Event::Filtered { by, .. } => Self::Filtered(*by),
             Event::Checked { .. } => Self::Checked,

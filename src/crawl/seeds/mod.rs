@@ -28,6 +28,8 @@ pub(crate) struct Seeds {
     pub(super) roots: BTreeSet<String>,
     /// Tells whether two crawls have the same seeds.
     pub(super) digest: u64,
+    /// A warning about the first seed that may have been meant as a folder.
+    pub(super) doubt: Option<String>,
 }
 
 impl Seeds {
@@ -38,6 +40,7 @@ impl Seeds {
             spill: Spill::default(),
             roots: BTreeSet::new(),
             digest: 0,
+            doubt: None,
         }
     }
 
@@ -69,7 +72,14 @@ impl Seeds {
     }
 
     pub(super) fn add(&mut self, url: &Url) -> Result<()> {
-        self.roots.insert(Scope::root_of(url.as_str(), self.reach));
+        let root = Scope::root_of(url.as_str(), self.reach);
+        let name = url.path().rsplit('/').next().unwrap_or_default();
+        if self.reach == Reach::Prefix && !name.is_empty() && !name.contains('.') {
+            self.doubt.get_or_insert_with(|| {
+                format!("scope=prefix takes in all of {root}; for {root}{name}/ alone, end the seed with `/`")
+            });
+        }
+        self.roots.insert(root);
         self.digest = xxh3_64_with_seed(url.as_str().as_bytes(), self.digest);
         self.urls.push(url.as_str().as_bytes(), &mut self.spill).map_err(spill_error)
     }

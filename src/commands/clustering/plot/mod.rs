@@ -7,6 +7,7 @@ mod precision;
 
 use std::path::{Path, PathBuf};
 
+use crate::engine::OutputFile;
 use crate::error::{Error, Result};
 use crate::interp::{Call, Check, Command, Given, Input, Kind, Param, Style, Text, Theme, Value, record};
 use crate::plot::{Ink, Picture};
@@ -84,7 +85,7 @@ fn plot(call: &mut Call) -> Result<Value> {
         let pieces = (kind.draw)(call)?.to_terminal(call.width());
         return Ok(Text::styled(pieces.into_iter().map(|(text, ink)| (text, style(ink)))).into());
     };
-    std::fs::write(&file, (kind.draw)(call)?.to_svg()).map_err(|cause| Error::io("write", &file, &cause))?;
+    OutputFile::save(&file, &(kind.draw)(call)?.to_svg())?;
     let path = file.display().to_string();
     Ok(call.report(&format!("saved the plot in {path}"), record! { "path" => path }))
 }

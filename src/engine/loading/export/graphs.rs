@@ -7,7 +7,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use quick_xml::escape::escape;
 
 use super::Selection;
-use super::output::Output;
+use crate::engine::OutputFile;
 use crate::error::Result;
 use crate::index::DocId;
 
@@ -25,7 +25,7 @@ pub(super) fn dot(selection: &Selection<'_>, path: &Path) -> Result<u64> {
     let docs: Vec<DocId> = selection.docs.iter().collect();
     let node = |doc| NodeIndex::new(docs.partition_point(|&other| other < doc));
     graph.extend_with_edges(links(selection)?.into_iter().map(|(from, to)| (node(from), node(to), "")));
-    let mut output = Output::create(path)?;
+    let mut output = OutputFile::create(path)?;
     output.line(Dot::with_config(&graph, &[Config::EdgeNoLabel]))?;
     output.finish().map(|()| selection.docs.len())
 }
@@ -35,7 +35,7 @@ pub(super) fn graphml(selection: &Selection<'_>, path: &Path) -> Result<u64> {
         [("title", "string"), ("url", "string"), ("pagerank", "double"), ("cluster", "int")];
     let (snapshot, measures) = (selection.snapshot, selection.measures()?);
     let xml = |text: &str| escape(printable(text)).into_owned();
-    let mut output = Output::create(path)?;
+    let mut output = OutputFile::create(path)?;
     output.line(r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     output.line(r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">"#)?;
     for (name, kind) in KEYS {

@@ -6,12 +6,12 @@ use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::Selection;
-use super::output::Output;
+use crate::engine::OutputFile;
 use crate::error::Result;
 
 pub(super) fn json_lines(selection: &Selection<'_>, path: &Path) -> Result<u64> {
     let aliases = selection.engine.aliases(selection.snapshot)?;
-    let mut output = Output::create(path)?;
+    let mut output = OutputFile::create(path)?;
     selection.for_each(|doc| {
         let document = selection.snapshot.document(doc)?;
         let followed = document.links.iter().filter(|link| !link.to.is_empty() && !link.nofollow);
@@ -40,7 +40,7 @@ pub(super) fn json_lines(selection: &Selection<'_>, path: &Path) -> Result<u64> 
 }
 
 pub(super) fn urls(selection: &Selection<'_>, path: &Path) -> Result<u64> {
-    let (mut output, mut written) = (Output::create(path)?, 0);
+    let (mut output, mut written) = (OutputFile::create(path)?, 0);
     selection.for_each(|doc| {
         let Some(url) = selection.snapshot.url(doc)? else { return Ok(()) };
         written += 1;

@@ -3,7 +3,6 @@
 mod graphs;
 mod lists;
 mod opensearch;
-mod output;
 
 use std::path::Path;
 use std::sync::Arc;

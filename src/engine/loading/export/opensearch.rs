@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::output::Output;
 use super::{Measures, Selection};
+use crate::engine::OutputFile;
 use crate::error::{Error, Result};
 use crate::index::{DocId, Snapshot};
 use crate::text::{Analyzer, Language, Stemming};
@@ -19,6 +19,12 @@ const MAX_ID_BYTES: usize = 512;
 /// Writes `mapping.json` and `bulk-00001.ndjson`, … into the folder `path`. If `path` is named as a
 /// JSON file, it gets all the documents, and the mapping is written beside it.
 pub(super) fn write(selection: &Selection<'_>, path: &Path) -> Result<u64> {
+    if OutputFile::is_stdout(path) {
+        return Err(Error::input(
+            "OpenSearch needs a mapping beside the documents, so stdout cannot hold them",
+        )
+        .with_help("name a folder"));
+    }
     let is_one_file =
         path.extension().is_some_and(|ending| ["ndjson", "jsonl", "json"].iter().any(|json| ending == *json));
     if !is_one_file {
@@ -26,12 +32,12 @@ pub(super) fn write(selection: &Selection<'_>, path: &Path) -> Result<u64> {
     }
     let measures = selection.measures()?;
     let (mut number, mut bytes) = (1, 0);
-    let mut bulk = Output::create(&if is_one_file { path.to_owned() } else { bulk_file(path, number) })?;
+    let mut bulk = OutputFile::create(&if is_one_file { path.to_owned() } else { bulk_file(path, number) })?;
     selection.for_each(|doc| {
         let lines = bulk_lines(selection.snapshot, doc, &measures)?;
         if bytes > 0 && bytes + lines.len() > BULK_BYTES && !is_one_file {
             (number, bytes) = (number + 1, 0);
-            std::mem::replace(&mut bulk, Output::create(&bulk_file(path, number))?).finish()?;
+            std::mem::replace(&mut bulk, OutputFile::create(&bulk_file(path, number))?).finish()?;
         }
         bytes += lines.len();
         bulk.line(lines)
@@ -43,7 +49,7 @@ pub(super) fn write(selection: &Selection<'_>, path: &Path) -> Result<u64> {
     }
     let mapping_file =
         if is_one_file { path.with_extension("mapping.json") } else { path.join("mapping.json") };
-    let mut output = Output::create(&mapping_file)?;
+    let mut output = OutputFile::create(&mapping_file)?;
     output.line(format_args!("{:#}", mapping(selection.snapshot.analyzer())))?;
     output.finish().map(|()| selection.docs.len())
 }
