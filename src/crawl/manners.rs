@@ -26,7 +26,7 @@ const MIN_BACKOFF: Duration = Duration::from_millis(250);
 const MAX_DOUBLINGS: u8 = 4;
 
 /// A host that asks for more than this is parked, and not waited for.
-const MAX_RETRY_AFTER: Duration = Duration::from_secs(5 * 60);
+pub(super) const MAX_RETRY_AFTER: Duration = Duration::from_secs(5 * 60);
 const MAX_CRAWL_DELAY: Duration = Duration::from_secs(24 * 3600);
 
 /// An origin is parked after this many setbacks in a row.
@@ -133,11 +133,16 @@ impl Manners {
                     }
                 }
             }
-            rules => {
-                *rules = Rules::Asked;
-                let robots = Job::new(format!("{}/robots.txt", job.origin()), Role::Robots, 0);
-                Clearance::Ask(Job { rules_for: Some(job.origin().to_owned()), ..robots })
-            }
+            _ => Clearance::Ask(self.ask(job.origin())),
+        }
+    }
+
+    /// The job that fetches an origin's robots.txt. The origin's other jobs wait for it.
+    pub(super) fn ask(&mut self, origin: &str) -> Job {
+        self.set_rules(origin, Rules::Asked);
+        Job {
+            rules_for: Some(origin.to_owned()),
+            ..Job::new(format!("{origin}/robots.txt"), Role::Robots, 0)
         }
     }
 
@@ -259,7 +264,7 @@ impl Manners {
     }
 }
 
-fn asked_to_wait(time: Duration) -> Parking {
+pub(super) fn asked_to_wait(time: Duration) -> Parking {
     Parking {
         reason: format!("its Retry-After asks to be left alone for {}", spell_duration(time)),
         dead: false,

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
+use std::time::Duration;
 
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
@@ -10,10 +11,11 @@ use url::Url;
 use super::crawler::crawl;
 use super::job::UrlParts;
 use super::ledger::History;
-use super::manners::Manners;
+use super::manners::{MAX_RETRY_AFTER, Manners, asked_to_wait};
 use super::net::{Appetite, Fetcher, Runtime};
 use super::options::Options;
 use super::report::Ending;
+use super::rests;
 use super::robots::{self, Robots};
 use super::seeds::Seeds;
 use super::store::{Attachments, Store};
@@ -55,27 +57,44 @@ pub(crate) fn fetch_robots(
 ) -> Result<Result<Robots, String>> {
     let fetcher = Fetcher::new(&options.connection, [url.as_str()], 1)?;
     let manners = Manners::new(options);
+    let rest = |host: &str, asked: Option<Duration>| {
+        let rest = manners.delay(host).max(asked.unwrap_or_default());
+        rests::remember([(host.to_owned(), rests::end_of(rest))]);
+    };
     let fetch = async {
         let mut url = url.join("/robots.txt").map_err(|cause| cause.to_string())?;
         for _ in 0..=robots::MAX_REDIRECTS {
             let appetite = |status: StatusCode, _: &HeaderMap| {
                 if status.is_success() { Appetite::Start(robots::MAX_BYTES) } else { Appetite::Nothing }
             };
-            let response =
-                fetcher.get(&url, HeaderMap::new(), appetite).await.map_err(|failure| failure.reason)?;
+            let host = UrlParts::of(url.as_str()).host;
+            let left = rests::pending().remove(host).unwrap_or_default();
+            if left > MAX_RETRY_AFTER {
+                return Err(asked_to_wait(left).reason);
+            }
+            tokio::time::sleep(left).await;
+            let answer = fetcher.get(&url, HeaderMap::new(), appetite).await;
+            rest(host, None);
+            let response = answer.map_err(|failure| failure.reason)?;
             match (response.status.as_u16(), response.location(url.as_str())) {
-                (200..300, _) => return Ok(Robots::parse(&response.body, &options.connection.agent)),
-                (429 | 500.., _) => return Err(response.status_line()),
+                (200..300, _) => {
+                    let robots = Robots::parse(&response.body, &options.connection.agent);
+                    rest(host, robots.delay.filter(|delay| *delay <= MAX_RETRY_AFTER));
+                    return Ok(robots);
+                }
+                (429 | 500.., _) => {
+                    rest(host, response.retry_after());
+                    return Err(response.status_line());
+                }
                 (300..400, Ok(next)) => url = next,
                 _ => break,
             }
-            tokio::time::sleep(manners.delay(UrlParts::of(url.as_str()).host)).await;
         }
         Ok(Robots::default())
     };
     let interruption = async {
         while !monitor.interrupted() {
-            tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+            tokio::time::sleep(Duration::from_millis(50)).await;
         }
     };
     Runtime::start()?.wait_for(async {

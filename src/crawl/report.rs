@@ -47,6 +47,8 @@ pub(crate) struct Report {
     pub replaced: u64,
     pub deleted: u64,
     pub ending: Ending,
+    /// URLs that wait, and that this crawl's options leave out.
+    pub(super) held: u64,
     pub(super) took: Duration,
     /// Documents that earlier runs of the same crawl indexed.
     pub(super) resumed: u64,
@@ -134,9 +136,19 @@ impl Report {
             summary += &format!(" With the run that it resumed, that makes {}.", self.resumed + self.indexed);
         }
         if self.fetched + self.queued == 0 && self.ending == Ending::Exhausted {
-            summary += " There was nothing new to fetch; `refresh` looks for changes.";
+            summary += &match self.held {
+                0 => " There was nothing new to fetch; `refresh` looks for changes.".to_owned(),
+                held => format!(
+                    " Its scope, depth and patterns leave out the {} in `frontier`.",
+                    counted(held, "URL")
+                ),
+            };
         }
-        self.with_details(summary)
+        let mut lines = self.with_details(summary);
+        lines.extend(
+            self.advice((!self.missing.is_empty()).then_some("`fetches` says what became of every URL.")),
+        );
+        lines
     }
 
     /// The report of a refresh, line by line.
@@ -144,9 +156,13 @@ impl Report {
         let Self { unchanged, replaced, deleted, indexed, .. } = self;
         let moved = if *indexed > 0 { format!(", {indexed} added") } else { String::new() };
         let took = spell_duration(self.took);
-        self.with_details(format!(
+        let mut lines = self.with_details(format!(
             "Refreshed in {took}: {unchanged} unchanged, {replaced} replaced, {deleted} deleted{moved}."
-        ))
+        ));
+        lines.extend(
+            self.advice((self.failed + self.blocked > 0).then_some("Only a page that is gone is deleted.")),
+        );
+        lines
     }
 
     /// What deserves attention even if the report is not read.
@@ -170,7 +186,12 @@ impl Report {
             ),
             (None, Some(cause)) => (cause.clone(), "`fetches` says what became of every URL"),
             (None, None) => {
-                ("there was nothing new to fetch".into(), "`fetches` says what became of every URL")
+                let first = self.missing.iter().find(|((_, reason), _)| !reason.is_empty());
+                let cause = first.map(|((_, reason), urls)| format!("{}: {reason}", urls.describe()));
+                (
+                    cause.unwrap_or_else(|| "there was nothing new to fetch".into()),
+                    "`fetches` says what became of every URL",
+                )
             }
         };
         Error::input(format!("the crawl indexed nothing: {cause}")).with_help(help)
@@ -200,7 +221,10 @@ impl Report {
                 lines.push(format!("  {count:>width$} {} for other reasons", outcome.name()));
             }
         }
+        lines
+    }
 
+    fn advice(&self, last: Option<&str>) -> Option<String> {
         let mut advice = Vec::new();
         match self.ending {
             Ending::Limit => advice.push("The limit is reached.".to_owned()),
@@ -211,11 +235,8 @@ impl Report {
             let verb = if self.queued == 1 { "waits" } else { "wait" };
             advice.push(format!("{} {verb}; `crawl` with no seeds goes on.", counted(self.queued, "URL")));
         }
-        if !self.missing.is_empty() {
-            advice.push("`fetches` says what became of every URL.".to_owned());
-        }
-        lines.extend((!advice.is_empty()).then(|| advice.join(" ")));
-        lines
+        advice.extend(last.map(str::to_owned));
+        (!advice.is_empty()).then(|| advice.join(" "))
     }
 }
 

@@ -11,6 +11,7 @@ mod resuming;
 mod robots;
 mod seeds;
 mod server;
+mod sitemaps;
 mod transport;
 mod zoo;
 

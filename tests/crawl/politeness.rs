@@ -103,6 +103,18 @@ fn the_next_statement_honours_the_last_ones_rest() {
 }
 
 #[test]
+fn robots_and_classify_keep_the_pace_too() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/robots.txt" => text("User-agent: *\nCrawl-delay: 0.3"),
+        _ => request.leaf(),
+    });
+    let url = server.url("/");
+    crawl(&server, "/; cluster k=1").run(&format!("robots {url}; robots {url}; classify {url}; refresh"));
+    let gaps = server.gaps();
+    assert!(gaps.len() == 7 && gaps.iter().all(|gap| *gap >= millis(300)), "{gaps:?}");
+}
+
+#[test]
 fn retry_after_rests_the_whole_host_while_others_go_on() {
     let busy = Server::start(|request| match request.target.as_str() {
         "/a" if request.repeats == 0 => status(429).with("Retry-After", 2),
@@ -175,4 +187,6 @@ fn a_host_that_asks_for_very_long_is_parked_for_later_runs_too() {
         assert_eq!(server.log().len(), 3);
         crawled.run("crawl");
     }
+    assert_eq!(crawled.sandbox.json(&format!("robots {} | get allowed", server.url("/"))), false);
+    assert_eq!(server.log().len(), 3);
 }

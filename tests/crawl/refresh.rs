@@ -97,3 +97,46 @@ fn a_rebuilt_site_is_downloaded_once_and_keeps_its_order() {
         log.iter().filter(|request| request.target == "/").map(|request| request.header("if-none-match"));
     assert_eq!(sent.collect::<Vec<_>>(), [None, Some("v1"), Some("v2"), Some("v2"), Some("v3")]);
 }
+
+#[test]
+fn a_page_that_moved_is_fetched_whatever_its_target_once_answered() {
+    let server = Server::start(|request| match (request.target.as_str(), request.repeats) {
+        ("/", _) => request.page(["/a", "/was-missing", "/b", "/was-moved", "/c", "/d"]),
+        ("/was-missing", 0) => status(404),
+        ("/was-moved", 0) => redirect("/"),
+        ("/c", 0) => redirect("/c/"),
+        ("/a" | "/d", 1..) => redirect("/was-missing"),
+        ("/b", 1..) => redirect("/was-moved"),
+        ("/c/", 1..) => redirect("/c"),
+        _ => request.leaf(),
+    });
+    assert_eq!(crawl(&server, "/; refresh").paths(), ["/", "/c", "/was-missing", "/was-moved"]);
+    assert!(server.log().iter().all(|request| request.repeats < 2));
+}
+
+#[test]
+fn a_site_that_moved_stays_until_its_new_home_is_crawled() {
+    let new = Server::at_host(2, |request| request.page(["/a"]));
+    let home = new.url("");
+    let old = Server::start(move |request| match (request.target.as_str(), request.repeats) {
+        ("/robots.txt", _) | (_, 0) => request.page(["/a"]),
+        (path, _) => redirect(&format!("{home}{path}")),
+    });
+    let mut crawled = crawl(&old, "/; refresh");
+    crawled.assert_reports(&format!("it has moved to {}", new.url("/a")));
+    assert_eq!(crawled.paths(), ["/", "/a"]);
+    crawled.run(&format!("crawl {}; refresh", new.url("/")));
+    assert_eq!(crawled.paths(), [new.url("/"), new.url("/a")]);
+}
+
+#[test]
+fn another_way_of_reading_applies_to_unchanged_pages_too() {
+    let server = Server::start(|request| match request.header("if-none-match") {
+        Some(_) => status(304),
+        None => html("<nav>menu</nav><main>blåbær</main>")
+            .with("Content-Type", "text/html; charset=latin1")
+            .with("ETag", 1),
+    });
+    let crawled = crawl(&server, "/; refresh encoding=utf-8 content=main; refresh");
+    assert_eq!(crawled.strings("docs | get text"), ["blåbær"]);
+}

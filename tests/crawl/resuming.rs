@@ -173,6 +173,46 @@ fn a_new_crawl_retries_what_may_have_mended() {
 }
 
 #[test]
+fn a_new_crawl_with_seeds_asks_again_where_temporary_redirects_lead() {
+    let server = Server::start(|request| match (request.target.as_str(), request.repeats) {
+        ("/", 0) => status(302).with("Location", "/login"),
+        ("/", _) => request.page(["/latest", "/old"]),
+        ("/latest", repeats) => status(307).with("Location", format!("/v{repeats}")),
+        ("/old", _) => redirect("/login"),
+        _ => request.leaf(),
+    });
+    let again = format!("crawl {}", server.url("/"));
+    let crawled = crawl(&server, &format!("/; crawl; {again}; crawl; {again}"));
+    assert_eq!(crawled.paths(), ["/", "/login", "/v0", "/v1"]);
+    assert_eq!(
+        server.requested().iter().filter(|path| ["/old", "/login"].contains(&path.as_str())).count(),
+        2
+    );
+}
+
+#[test]
+fn a_seed_that_redirects_for_now_widens_the_scope_of_each_crawl() {
+    let home = Server::at_host(2, |request| request.page(["/a", "/b"]));
+    let landing = home.url("/");
+    let server = Server::start(move |request| match request.target.as_str() {
+        "/" => status(302).with("Location", &landing),
+        _ => status(404),
+    });
+    assert_eq!(crawl(&server, &format!("/ limit=1; crawl {}", server.url("/"))).paths().len(), 3);
+}
+
+#[test]
+fn a_crawl_that_fetches_nothing_names_the_cause() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/map" => super::server::typed("text/xml", "<urlset><url><loc>/a</loc></url></urlset>"),
+        _ => request.page(["/a", "/b"]),
+    });
+    crawl(&server, "/ limit=1; crawl depth=0").assert_reports("leave out the 2 URLs in `frontier`");
+    let error = Sandbox::new().script(&format!("crawl {} depth=0", server.url("/map"))).error();
+    assert!(error.contains("beyond depth=0"), "{error}");
+}
+
+#[test]
 fn deleted_pages_come_back_with_seeds_and_not_without() {
     let counts = "crawl sample:zoo; let all = docs | count; find cat | delete; \
         [(crawl | get indexed), (crawl sample:zoo | get indexed) > 0, (docs | count) == $all]";

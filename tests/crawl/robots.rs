@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::crawl;
-use super::server::{Reply, Server, gzip, html, redirect, status, text, typed};
+use super::server::{Reply, Server, html, redirect, status, text, typed};
 use crate::common::{Sandbox, public_data};
 
 /// A site of `/`, `/open` and `/secret`.
@@ -168,50 +168,6 @@ fn noindex_and_nofollow_are_obeyed_in_meta_header_and_rel() {
     assert!(!server.requested().iter().any(|path| path.starts_with("/no")));
     crawled.assert_outcome("/m1", "skipped", "noindex");
     crawled.assert_outcome("/no2", "skipped", "nofollow");
-}
-
-#[test]
-fn sitemaps_of_every_kind_are_followed_within_the_scope() {
-    let other = Server::at_host(2, |request| request.leaf());
-    let away = other.url("/away");
-    let server = Server::start(move |request| {
-        let here = format!("http://{}", request.header("host").unwrap());
-        let list = |kind: &str, item: &str, paths: &[&str]| {
-            let items: String =
-                paths.iter().map(|path| format!("<{item}><loc>{here}{path}</loc></{item}>")).collect();
-            format!("<?xml version='1.0'?><{kind}>{items}</{kind}>")
-        };
-        match request.target.as_str() {
-            "/robots.txt" => {
-                text(format!("Sitemap: {here}/index\nSitemap: {here}/text\nSitemap: {away}\n{RULES}"))
-            }
-            "/index" => {
-                typed("text/xml", list("sitemapindex", "sitemap", &["/xml", "/packed", "/index", "/junk"]))
-            }
-            "/xml" => typed("text/xml", list("urlset", "url", &["/a", "/secret"]) + &" ".repeat(5000)),
-            "/packed" => html(gzip(list("urlset", "url", &["/b"]).as_bytes())),
-            "/text" => text(format!("{here}/c\r\n{away}\r\n")),
-            _ => request.leaf(),
-        }
-    });
-    let crawled = crawl(&server, "/ max_size=1KB");
-    assert_eq!(crawled.paths(), ["/", "/a", "/b", "/c"]);
-    crawled.assert_outcome("/junk", "failed", "no <urlset>");
-    assert!(other.log().is_empty());
-    assert_eq!(crawl(&server, "/xml depth=1 exclude=/[bc]$").paths(), ["/a"]);
-    for options in ["sitemaps=false", "depth=0"] {
-        assert_eq!(crawl(&server, &format!("/ {options}")).paths(), ["/"]);
-    }
-}
-
-#[test]
-fn a_finished_crawl_finds_what_its_sitemap_has_gained() {
-    let server = Server::start(|request| match request.target.as_str() {
-        "/robots.txt" => text("Sitemap: /map"),
-        "/map" => text(format!("http://{}/{}", request.header("host").unwrap(), request.repeats)),
-        _ => request.leaf(),
-    });
-    assert_eq!(crawl(&server, &format!("/; crawl {}", server.url("/"))).paths(), ["/", "/0", "/1"]);
 }
 
 #[test]

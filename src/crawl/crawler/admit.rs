@@ -71,7 +71,8 @@ impl Crawler<'_> {
     }
 
     pub(super) fn meet(&mut self, lead: Lead<'_>) -> Result<()> {
-        let Some(seen) = self.seen.get(lead.url) else { return self.admit(lead) };
+        let changes_role = self.changes_role(lead);
+        let Some(seen) = self.seen.get(lead.url).filter(|_| !changes_role) else { return self.admit(lead) };
         let is_closer = lead.depth < seen.depth;
         match seen.state {
             _ if lead.nofollow => Ok(()),
@@ -114,7 +115,8 @@ impl Crawler<'_> {
         let options = &self.plan.options;
         let verdict = match lead.role {
             Role::Seed => return Ok(Role::Seed),
-            Role::Sitemap if !options.sitemaps => {
+            // One that a seed lists is wanted in any case.
+            Role::Sitemap if !options.sitemaps && lead.hops == 0 => {
                 Err(Rejection::Outside("it is a sitemap, and sitemaps=false"))
             }
             Role::Sitemap => self.scope.judge_host(lead.url),

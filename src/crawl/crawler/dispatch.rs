@@ -46,9 +46,11 @@ impl Crawler<'_> {
         }
     }
 
-    fn start_visit(&mut self, lease: Lease, url: Url) -> Result<()> {
+    fn start_visit(&mut self, mut lease: Lease, url: Url) -> Result<()> {
+        lease.job.role = self.role_of(&lease.job);
         let role = lease.job.role;
         let stored = match (role, self.retagged.get(&lease.job.url)) {
+            _ if self.rereads => Validators::default(),
             (Role::Refresh, Some(newer)) => newer.clone(),
             (Role::Refresh, None) => self.store.document(&lease.job.url)?.unwrap_or_default().meta.into(),
             _ => Validators::default(),

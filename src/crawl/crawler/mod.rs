@@ -1,17 +1,18 @@
 //! The crawl loop. One thread owns all the state and makes every decision; visits run beside it.
 //!
-//! `admit` decides what is queued, `dispatch` what is requested, `settle` what an answer means, and
-//! `restore` takes up what earlier runs left.
+//! `admit` decides what is queued, `dispatch` what is requested, `settle` what an answer means,
+//! `sitemaps` follows those, and `restore` takes up what earlier runs left.
 
 mod admit;
 mod dispatch;
 mod restore;
 mod settle;
+mod sitemaps;
 mod start;
 
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
@@ -27,6 +28,7 @@ use super::net::Runtime;
 use super::options::External;
 use super::priority::Prioritizer;
 use super::report::{Ending, Report, spell_duration};
+use super::rests::{self, unix_millis};
 use super::scope::Scope;
 use super::store::Store;
 use super::visit::{Visit, Visitor};
@@ -46,6 +48,9 @@ const TICK: Duration = Duration::from_millis(50);
 
 /// A wait this long, with nothing else to do, is announced even where no progress is displayed.
 const LONG_WAIT: Duration = Duration::from_secs(10);
+
+/// The longest chain of redirects, or of sitemap indexes, that is followed.
+const MAX_HOPS: u8 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Task {
@@ -72,6 +77,11 @@ struct Crawler<'a> {
     retagged: HashMap<String, Validators>,
     /// The sitemaps of origins outside the scope, in case a seed lands there.
     sitemaps: HashMap<String, Vec<String>>,
+    listings: HashMap<String, sitemaps::Listing>,
+    /// For a refresh: where pages have moved to.
+    destinations: HashSet<String>,
+    /// For a refresh: pages are to be read in another way, so even unchanged ones are wanted.
+    rereads: bool,
     /// Earlier decisions may have been overtaken, and the journal must be read again before the end.
     loose_ends: admit::LooseEnds,
 
@@ -109,6 +119,7 @@ impl Crawler<'_> {
         self.report.took += self.now();
         self.report.parked.extend(self.manners.parked());
         self.report.queued += self.seen.queued();
+        self.report.held = self.seen.dormant();
         self.commit(Some(ending))
     }
 
@@ -212,10 +223,9 @@ impl Crawler<'_> {
     }
 
     fn update_checkpoint(&mut self, ending: Option<Ending>) {
-        let (now, wall) = (self.now(), unix_millis());
-        let until = |rest: Duration| wall.saturating_add(rest.as_millis() as u64 + 2);
-        self.checkpoint.rests =
-            self.manners.rests(now).map(|(host, rest)| (host.clone(), until(rest))).collect();
+        let rests = self.manners.rests(self.now());
+        self.checkpoint.rests = rests.map(|(host, rest)| (host.clone(), rests::end_of(rest))).collect();
+        rests::remember(self.checkpoint.rests.clone());
         self.checkpoint.running = ending.is_none() || !self.flights.is_empty();
         if self.task == Task::Crawl {
             let is_over =
@@ -253,10 +263,6 @@ impl Crawler<'_> {
         let detail = format!("{rate:.1}/s, {} queued, {waiting}", self.seen.queued());
         self.monitor.progress(Progress { task, done, total, unit: Unit::Items("pages"), detail: &detail });
     }
-}
-
-fn unix_millis() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 //! for those that this run should do something about.
 
 use super::admit::Lead;
+use super::settle::is_permanent;
+use super::sitemaps::Listing;
 use super::{Crawler, Task};
 use crate::crawl::contents::Original;
 use crate::crawl::job::Role;
@@ -19,7 +21,7 @@ pub(super) struct Occasion {
     pub reorder: bool,
     /// This is a new crawl, not the rest of one, so setbacks get another try.
     pub retry: bool,
-    /// It was also given seeds, so deleted documents come back.
+    /// It was also given seeds, so deleted documents come back, and temporary redirects are asked for again.
     pub refill: bool,
     /// And nothing was left waiting, so sitemaps may be the only way to new pages.
     pub remap: bool,
@@ -29,16 +31,25 @@ impl Crawler<'_> {
     pub(super) fn restore(&mut self, seeds: Option<Seeds>, occasion: Occasion) -> Result<()> {
         let occasion = Occasion { refill: occasion.retry && seeds.is_some(), ..occasion };
         self.recall(occasion)?;
+        let was_drained = occasion.same_seeds && self.seen.queued() == 0;
         let occasion = Occasion { remap: occasion.refill && self.seen.queued() == 0, ..occasion };
         self.seen.suspend();
         if let Some(mut seeds) = seeds {
             while let Some(seed) = seeds.pop()? {
                 self.monitor.proceed()?;
-                self.plant(&seed, occasion)?;
+                self.plant(Lead::new(&seed, Role::Seed, 0), occasion)?;
             }
         }
         self.loose_ends.scope_widened = false;
-        if self.task == Task::Crawl { self.review(occasion, false) } else { Ok(()) }
+        if self.task == Task::Refresh {
+            // A page that moves is followed to where it leads now.
+            self.redirects.clear();
+            return Ok(());
+        }
+        if occasion.retry && was_drained {
+            self.look_for_sitemaps()?;
+        }
+        self.review(occasion, false)
     }
 
     pub(super) fn tie_loose_ends(&mut self) -> Result<()> {
@@ -70,7 +81,9 @@ impl Crawler<'_> {
             }
             self.seen.apply(&url, depth, &event);
             match event {
-                Event::Redirect { to, .. } => drop(self.redirects.insert(url, to)),
+                Event::Redirect { status, to } if is_permanent(status) || !occasion.refill => {
+                    self.redirects.insert(url, to);
+                }
                 Event::Retagged(validators) if self.task == Task::Refresh => {
                     drop(self.retagged.insert(url, validators))
                 }
@@ -78,7 +91,7 @@ impl Crawler<'_> {
                     let sketch = self.stored_sketch(&url)?;
                     self.contents.insert(digest, Original { id: url, canonical }, sketch);
                 }
-                Event::Indexed { .. } if occasion.refill => {
+                Event::Indexed { .. } | Event::Redirect { .. } if occasion.refill => {
                     self.seen.set(&url, Sighting { state: State::Setback, depth, level: 0, inlinks: 0 });
                 }
                 _ => {}
@@ -95,13 +108,20 @@ impl Crawler<'_> {
     }
 
     /// Queues a seed, or whatever its redirects are known to lead to.
-    fn plant(&mut self, seed: &str, occasion: Occasion) -> Result<()> {
-        let end = self.redirect_chain(seed).last().unwrap_or(seed).to_owned();
-        let lead = Lead { hops: u8::from(end != seed), ..Lead::new(&end, Role::Seed, 0) };
+    pub(super) fn plant(&mut self, seed: Lead<'_>, occasion: Occasion) -> Result<()> {
+        let end = self.redirect_chain(seed.url).last().unwrap_or(seed.url).to_owned();
+        let lead = Lead { url: &end, hops: seed.hops.max(u8::from(end != seed.url)), ..seed };
         match self.seen.get(&end) {
             Some(Sighting { state: State::Dormant, depth: 0, .. }) if occasion.same_seeds => Ok(()),
-            Some(Sighting { state: State::Setback | State::Spent, .. }) if occasion.retry => self.admit(lead),
-            Some(Sighting { state: State::Indexed | State::Duplicate | State::Spent, .. }) => {
+            Some(Sighting { state: State::Setback | State::Spent | State::Sitemap, .. })
+                if occasion.retry =>
+            {
+                self.admit(lead)
+            }
+            Some(Sighting {
+                state: State::Indexed | State::Duplicate | State::Spent | State::Sitemap,
+                ..
+            }) => {
                 self.land(&end);
                 self.meet(lead)
             }
@@ -132,7 +152,7 @@ impl Crawler<'_> {
                     self.admit_if_wanted(lead)?;
                 }
                 (state, Event::Queued { role: role @ Role::Sitemap, hops, .. })
-                    if state == State::Spent && occasion.remap
+                    if matches!(state, State::Spent | State::Sitemap) && occasion.remap
                         || state == State::Setback && occasion.retry =>
                 {
                     self.admit_if_wanted(Lead { role, hops, ..lead })?;
@@ -140,9 +160,13 @@ impl Crawler<'_> {
                 (State::Checked, Event::Checked { .. }) if self.scope.judge(&url).is_ok() => {
                     self.admit_if_wanted(lead)?;
                 }
-                (State::Setback, Event::Failed { .. } | Event::Blocked { .. } | Event::Indexed { .. })
-                    if occasion.retry =>
-                {
+                (
+                    State::Setback,
+                    Event::Failed { .. }
+                    | Event::Blocked { .. }
+                    | Event::Indexed { .. }
+                    | Event::Redirect { .. },
+                ) if occasion.retry => {
                     self.admit_if_wanted(lead)?;
                 }
                 (state, Event::Closer) if closer && depth == seen.depth => self.pass_on_depth(lead, state)?,
@@ -161,6 +185,9 @@ impl Crawler<'_> {
         };
         let Ok(role) = self.screen(lead) else { return Ok(()) };
         let lead = Lead { role, ..lead };
+        if role == Role::Sitemap {
+            self.listings.entry(lead.url.to_owned()).or_insert(Listing::Unlinked);
+        }
         if occasion.reorder {
             let promise = Promise { depth: lead.depth, inlinks: seen.inlinks, relevance: 0.0 };
             let level = self.prioritizer.first(lead.url, promise);

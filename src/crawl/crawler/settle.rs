@@ -6,22 +6,23 @@ use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 
 use super::admit::Lead;
-use super::{Crawler, Task};
+use super::restore::Occasion;
+use super::{Crawler, MAX_HOPS, Task};
 use crate::crawl::contents::Original;
 use crate::crawl::frontier::{Lease, Place};
 use crate::crawl::job::{Depth, Job, Role, UrlParts};
-use crate::crawl::ledger::{Event, Filter, Validators};
+use crate::crawl::ledger::{Event, Filter, State, Validators};
 use crate::crawl::manners::Sequel;
 use crate::crawl::net::{Cause, Failure, Response};
 use crate::crawl::robots::{self, Robots};
-use crate::crawl::sitemap::Sitemap;
 use crate::crawl::visit::{Content, Reading, Visit};
 use crate::error::Result;
-use crate::ingest::address::{self, BadUrl};
+use crate::ingest::address::BadUrl;
 use crate::ingest::warc::{Exchange, Verdict};
 
-/// The longest chain of redirects, or of sitemap indexes, that is followed.
-const MAX_HOPS: u8 = 10;
+pub(super) fn is_permanent(redirect: u16) -> bool {
+    matches!(redirect, 301 | 308)
+}
 
 impl Crawler<'_> {
     pub(super) fn settle(&mut self, mut lease: Lease, visit: Visit) -> Result<()> {
@@ -80,6 +81,11 @@ impl Crawler<'_> {
         if let Some(origin) = &job.rules_for {
             self.archive(job, response, Verdict::NotIndexed)?;
             return self.accept_robots(job, origin, response, content, ended);
+        }
+        if job.role == Role::Sitemap && matches!(content, Content::Faulty(_)) && self.refute_sitemap(&job.url)
+        {
+            self.archive(job, response, Verdict::NotIndexed)?;
+            return self.admit(Lead::new(&job.url, Role::Page, job.depth));
         }
         self.report.fetched += u64::from(job.role != Role::Sitemap);
         let event = self.interpret(job, response, content)?;
@@ -149,46 +155,10 @@ impl Crawler<'_> {
         let mut robots = if let Content::Robots(robots) = content { robots } else { Robots::default() };
         let sitemaps = std::mem::take(&mut robots.sitemaps);
         self.manners.learn(origin, UrlParts::of(origin).host, robots, ended);
-
-        let options = &self.plan.options;
-        let wants_sitemaps = self.task == Task::Crawl && options.sitemaps && options.depth > 0;
-        if wants_sitemaps && !sitemaps.is_empty() {
-            self.sitemaps.insert(origin.to_owned(), sitemaps);
-            self.queue_sitemaps(origin)?;
-        }
-        Ok(())
+        self.learn_sitemaps(origin, sitemaps)
     }
 
-    /// Queues the sitemaps that an origin has named, once it is in the scope.
-    fn queue_sitemaps(&mut self, origin: &str) -> Result<()> {
-        if self.scope.judge_host(origin).is_ok()
-            && let Some(sitemaps) = self.sitemaps.remove(origin)
-        {
-            self.meet_listed(origin, &sitemaps, Lead::new("", Role::Sitemap, 1))?;
-        }
-        Ok(())
-    }
-
-    fn accept_sitemap(&mut self, job: &Job, status: u16, sitemap: &Sitemap) -> Result<Event> {
-        if !sitemap.is_index {
-            self.meet_listed(&job.url, &sitemap.urls, Lead::new("", Role::Page, 1))?;
-        } else if job.hops < MAX_HOPS {
-            let lead = Lead { hops: job.hops + 1, ..Lead::new("", Role::Sitemap, 1) };
-            self.meet_listed(&job.url, &sitemap.urls, lead)?;
-        }
-        Ok(Event::Sitemap { status, urls: sitemap.urls.len() })
-    }
-
-    /// Meets each URL that the file at `base` lists, in the manner of `like`.
-    fn meet_listed(&mut self, base: &str, listed: &[String], like: Lead<'_>) -> Result<()> {
-        let base = url::Url::parse(base).ok();
-        listed.iter().try_for_each(|text| match address::resolve(base.as_ref(), text) {
-            Ok(url) => self.meet(Lead { url: url.as_str(), ..like }),
-            Err(cause) => self.note_bad_link(text, cause, like.depth),
-        })
-    }
-
-    fn note_bad_link(&mut self, href: &str, cause: BadUrl, depth: Depth) -> Result<()> {
+    pub(super) fn note_bad_link(&mut self, href: &str, cause: BadUrl, depth: Depth) -> Result<()> {
         let href = &href[..href.floor_char_boundary(200)];
         if self.seen.get(href).is_some() {
             return Ok(());
@@ -216,14 +186,31 @@ impl Crawler<'_> {
     fn accept_redirect(&mut self, job: &Job, status: u16, to: String) -> Result<Event> {
         let role = if matches!(job.role, Role::Seed | Role::Sitemap) { job.role } else { Role::Page };
         let lead = Lead { hops: job.hops + 1, ..Lead::new(&to, role, job.depth) };
-        // A page that is sent to a login or a notice for now has not moved.
-        if job.role == Role::Refresh && !matches!(status, 301 | 308) {
-            let reason = format!("it redirects for now to {to}");
+        if job.role == Role::Refresh
+            && let Some(reason) = self.reason_to_stay(status, lead)
+        {
             return Ok(Event::Failed { status: Some(status), reason, lasting: false });
         }
-        self.meet(lead)?;
+        let is_live = matches!(self.seen.state(&to), Some(State::Indexed | State::Queued));
+        match self.task {
+            // What the target answered before the move no longer holds.
+            Task::Refresh if !is_live && self.destinations.insert(to.clone()) => self.admit(lead)?,
+            Task::Crawl if role == Role::Seed => self.plant(lead, Occasion::default())?,
+            _ => self.meet(lead)?,
+        }
         self.redirects.insert(job.url.clone(), to.clone());
         Ok(Event::Redirect { status, to })
+    }
+
+    /// Why a stored page is kept though it redirects.
+    fn reason_to_stay(&self, status: u16, target: Lead<'_>) -> Option<String> {
+        let to = target.url;
+        // A page that is sent to a login or a notice for now has not moved.
+        if !is_permanent(status) {
+            return Some(format!("it redirects for now to {to}"));
+        }
+        let is_lost = self.seen.state(to) != Some(State::Indexed) && self.screen(target) != Ok(Role::Page);
+        is_lost.then(|| format!("it has moved to {to}, which this crawl's options leave out; `crawl` that"))
     }
 
     fn accept_page(&mut self, job: &Job, status: u16, reading: Reading) -> Result<Option<Event>> {

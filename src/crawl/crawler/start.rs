@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::restore::Occasion;
-use super::{Crawler, FIRST_COMMIT, Task, unix_millis};
+use super::{Crawler, FIRST_COMMIT, Task};
 use crate::crawl::contents::Contents;
 use crate::crawl::frontier::{Frontier, Place};
 use crate::crawl::job::{Job, Role};
@@ -15,6 +15,7 @@ use crate::crawl::net::{Fetcher, Runtime};
 use crate::crawl::options::Options;
 use crate::crawl::priority::Prioritizer;
 use crate::crawl::report::{Ending, Report};
+use crate::crawl::rests;
 use crate::crawl::scope::Scope;
 use crate::crawl::seeds::Seeds;
 use crate::crawl::store::Store;
@@ -79,6 +80,8 @@ pub(crate) fn refresh(
         return Err(Error::input("nothing in this index was crawled, so there is nothing to refresh")
             .with_help("to read files again, `load` them again"));
     }
+    let mut given = Options::default();
+    adjust(&mut given)?;
     let mut report = Report::default();
     for mut plan in plans.into_iter().rev() {
         let scope = Scope::new(&plan.options, plan.roots.iter().chain(&plan.landings))?;
@@ -88,6 +91,7 @@ pub(crate) fn refresh(
         }
         adjust(&mut plan.options)?;
         let mut crawler = Crawler::new(Task::Refresh, plan, analyzer, store, monitor, &mut report)?;
+        crawler.rereads = given.content.is_some() || given.ignore.is_some() || given.encoding.is_some();
         crawler.restore(None, Occasion::default())?;
         for id in ours {
             if let Some(seen) = crawler.seen.get(&id).filter(|seen| seen.state == State::Indexed) {
@@ -115,9 +119,8 @@ impl<'a> Crawler<'a> {
         let checkpoint = Checkpoint::load(store)?;
         let mut manners = Manners::new(options);
         manners.unknown_past = checkpoint.running;
-        for (host, until) in &checkpoint.rests {
-            manners.resume_rest(host.clone(), Duration::from_millis(until.saturating_sub(unix_millis())));
-        }
+        rests::remember(checkpoint.rests.clone());
+        rests::pending().into_iter().for_each(|(host, rest)| manners.resume_rest(host, rest));
         let (home, arrivals) = tokio::sync::mpsc::unbounded_channel();
         Ok(Self {
             scope: Scope::new(options, plan.roots.iter().chain(&plan.landings))?,
@@ -127,6 +130,9 @@ impl<'a> Crawler<'a> {
             redirects: Default::default(),
             retagged: Default::default(),
             sitemaps: Default::default(),
+            listings: Default::default(),
+            destinations: Default::default(),
+            rereads: false,
             loose_ends: Default::default(),
             visitor: Arc::new(Visitor::new(fetcher, options, analyzer)?),
             runtime: Runtime::start()?.into(),

@@ -23,6 +23,7 @@ pub(crate) enum State {
     Indexed,
     Redirect,
     Duplicate,
+    Sitemap,
     /// Fetched, with nothing to keep.
     Spent,
 }
@@ -54,9 +55,8 @@ impl State {
             Event::Indexed { .. } => Self::Indexed,
             Event::Redirect { .. } => Self::Redirect,
             Event::Duplicate { .. } => Self::Duplicate,
-            Event::Skipped { .. } | Event::Sitemap { .. } | Event::Failed { lasting: true, .. } => {
-                Self::Spent
-            }
+            Event::Sitemap { .. } => Self::Sitemap,
+            Event::Skipped { .. } | Event::Failed { lasting: true, .. } => Self::Spent,
         })
     }
 }
@@ -106,6 +106,11 @@ impl Seen {
 
     pub(crate) fn queued(&self) -> u64 {
         self.queued
+    }
+
+    pub(crate) fn dormant(&self) -> u64 {
+        self.shards.iter().flat_map(HashMap::values).filter(|seen| seen.state == State::Dormant).count()
+            as u64
     }
 
     pub(crate) fn too_deep(&self) -> u64 {

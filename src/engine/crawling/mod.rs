@@ -7,9 +7,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use roaring::RoaringBitmap;
+use url::Url;
 
 use super::Engine;
-use crate::crawl::{self, History, Options, Report, Seeds};
+use crate::crawl::{self, History, Options, Report, Robots, Seeds};
 use crate::error::Result;
 use crate::index::Snapshot;
 use crate::ingest::Document;
@@ -64,6 +65,14 @@ impl Engine {
         let urls: Vec<_> = urls.iter().map(|url| crawl::seed_url(url)).collect::<Result<_>>()?;
         let Options { content, ignore, .. } = self.crawl_options()?.unwrap_or_default();
         let options = Options { content, ignore, ..Options::default() };
-        crawl::fetch_pages(&urls, options, self.snapshot()?.analyzer(), &**self.monitor())
+        let snapshot = self.snapshot()?;
+        crawl::recall_rests(&snapshot)?;
+        crawl::fetch_pages(&urls, options, snapshot.analyzer(), &**self.monitor())
+    }
+
+    /// The robots.txt that governs a URL, or the reason why it cannot be read.
+    pub(crate) fn fetch_robots(&self, url: &Url, options: &Options) -> Result<Result<Robots, String>> {
+        crawl::recall_rests(&self.snapshot()?)?;
+        crawl::fetch_robots(url, options, &**self.monitor())
     }
 }

@@ -1,0 +1,113 @@
+//! Sitemaps.
+
+use super::crawl;
+use super::server::{Reply, Server, gzip, html, redirect, text, typed};
+
+fn index_of(path: &str) -> Reply {
+    typed("text/xml", format!("<sitemapindex><sitemap><loc>{path}</loc></sitemap></sitemapindex>"))
+}
+
+fn list_of(path: &str) -> Reply {
+    typed("text/xml", format!("<urlset><url><loc>{path}</loc></url></urlset>"))
+}
+
+#[test]
+fn sitemaps_of_every_kind_are_followed_within_the_scope() {
+    let other = Server::at_host(2, |request| request.leaf());
+    let away = other.url("/away");
+    let server = Server::start(move |request| {
+        let here = format!("http://{}", request.header("host").unwrap());
+        let list = |kind: &str, item: &str, paths: &[&str]| {
+            let items: String =
+                paths.iter().map(|path| format!("<{item}><loc>{here}{path}</loc></{item}>")).collect();
+            format!("<?xml version='1.0'?><{kind}>{items}</{kind}>")
+        };
+        match request.target.as_str() {
+            "/robots.txt" => text(format!(
+                "Sitemap: {here}/index\nSitemap: {here}/text\nSitemap: {away}\nUser-agent: *\nDisallow: /secret"
+            )),
+            "/index" => {
+                typed("text/xml", list("sitemapindex", "sitemap", &["/xml", "/packed", "/index", "/junk"]))
+            }
+            "/xml" => typed("text/xml", list("urlset", "url", &["/a", "/secret"]) + &" ".repeat(5000)),
+            "/packed" => html(gzip(list("urlset", "url", &["/b"]).as_bytes())),
+            "/text" => text(format!("{here}/c\r\n{away}\r\n")),
+            _ => request.leaf(),
+        }
+    });
+    let crawled = crawl(&server, "/ max_size=1KB");
+    assert_eq!(crawled.paths(), ["/", "/a", "/b", "/c"]);
+    crawled.assert_outcome("/junk", "failed", "no <urlset>");
+    assert!(other.log().is_empty());
+    assert_eq!(crawl(&server, "/xml depth=1 exclude=/[bc]$").paths(), ["/a"]);
+    for options in ["sitemaps=false", "depth=0"] {
+        assert_eq!(crawl(&server, &format!("/ {options}")).paths(), ["/"]);
+    }
+}
+
+#[test]
+fn a_finished_crawl_finds_what_its_sitemap_has_gained() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/robots.txt" => text("Sitemap: /map"),
+        "/map" => text(format!("http://{}/{}", request.header("host").unwrap(), request.repeats)),
+        _ => request.leaf(),
+    });
+    assert_eq!(crawl(&server, &format!("/; crawl {}", server.url("/"))).paths(), ["/", "/0", "/1"]);
+}
+
+#[test]
+fn a_finished_crawl_takes_up_sitemaps_that_are_newly_wanted_or_named() {
+    for (first, then, named_from) in
+        [("sitemaps=false", "sitemaps=true", 0), ("depth=0", "depth=5", 0), ("", "", 1)]
+    {
+        let server = Server::start(move |request| match request.target.as_str() {
+            "/robots.txt" if request.repeats >= named_from => text("Sitemap: /map"),
+            "/map" => list_of("/listed"),
+            _ => request.leaf(),
+        });
+        let mut crawled = crawl(&server, &format!("/ {first}"));
+        assert_eq!(crawled.paths(), ["/"]);
+        crawled.run(&format!("crawl {then}"));
+        assert_eq!(crawled.paths(), ["/", "/listed"], "{first}");
+    }
+}
+
+#[test]
+fn a_sitemap_that_a_page_links_to_is_still_read() {
+    // The link is met before the listing: with the sitemap still waiting, or already passed over.
+    for indexes in [1, 4] {
+        let server = Server::start(move |request| match request.target.as_str() {
+            "/robots.txt" => text("Sitemap: /1"),
+            "/" => request.page(["/map"]),
+            "/map" => list_of("/listed"),
+            "/listed" => request.leaf(),
+            number if number == format!("/{indexes}") => index_of("/map"),
+            number => index_of(&(number[1..].parse::<u8>().unwrap() + 1).to_string()),
+        });
+        assert_eq!(crawl(&server, "/").paths(), ["/", "/listed"], "{indexes}");
+    }
+}
+
+#[test]
+fn a_page_that_is_named_as_a_sitemap_is_indexed_if_it_is_linked() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/robots.txt" => text("Sitemap: /dead.xml\nSitemap: /contents\nSitemap: /unlinked"),
+        "/dead.xml" => redirect("/home"),
+        "/" => request.page(["/contents"]),
+        "/contents" => request.page(["/a"]),
+        "/a" => request.page(["/home"]),
+        "/home" => request.page(["/b"]),
+        _ => request.leaf(),
+    });
+    assert_eq!(crawl(&server, "/").paths(), ["/", "/a", "/b", "/contents", "/home"]);
+}
+
+#[test]
+fn an_index_that_is_a_seed_is_followed_even_with_sitemaps_off() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/index" => index_of("/map"),
+        "/map" => list_of("/listed"),
+        _ => request.leaf(),
+    });
+    assert_eq!(crawl(&server, "/index sitemaps=false").paths(), ["/listed"]);
+}
