@@ -68,11 +68,11 @@ pub(crate) fn read(
             values.pop_if(|_| is_single).map_or(Contents::List(values), Contents::Single)
         }
         Kind::Delimited => {
-            let layout = Layout::of(text.start(), header);
+            let layout = Layout::of_file(text.start(), header, &load::extension(path));
             layout.remark().inspect(|remark| monitor.warn(&format!("{} {remark}", path.display())));
-            let columns = layout.names.clone();
+            let (columns, types) = (layout.names.clone(), Types::between(layout.delimiter));
             let mut rows = values(layout.records(&mut text))?;
-            let types = Types::of(rows.iter().filter_map(Value::as_object));
+            let types = types.of(rows.iter().filter_map(Value::as_object));
             rows.iter_mut().filter_map(Value::as_object_mut).for_each(|row| types.convert(row));
             Contents::Table { columns, rows }
         }

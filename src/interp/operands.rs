@@ -11,6 +11,7 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::index::Snapshot;
 use crate::query::{Binding, Query};
+use crate::search::docs_with_ids;
 use crate::syntax::QueryText;
 
 impl Interpreter {
@@ -69,18 +70,6 @@ pub(super) fn live_documents(
         Value::Query(query) => engine.matches(snapshot, query),
         // `first` of an empty table.
         Value::Null => Ok(Arc::default()),
-        _ => {
-            let ids = ids(value)?;
-            let mut docs = RoaringBitmap::new();
-            for id in &ids {
-                docs.extend(snapshot.lookup(id)?);
-            }
-            if let Some(first) = ids.first().filter(|_| docs.is_empty()) {
-                engine.monitor().warn(&format!(
-                    "no document in the index has the id `{first}`, or any other that was given"
-                ));
-            }
-            Ok(Arc::new(docs))
-        }
+        _ => docs_with_ids(snapshot, &ids(value)?, &**engine.monitor()).map(Arc::new),
     }
 }

@@ -18,6 +18,8 @@ pub(crate) enum Lexeme<'a> {
     Quoted {
         pieces: Vec<Piece>,
         closed: bool,
+        /// It has a `${` that starts no variable.
+        has_expression: bool,
     },
     Variable(Variable),
     Field(Field),
@@ -165,7 +167,7 @@ impl<'a> Lexer<'a> {
     fn quoted(&mut self, opening: char) -> Lexeme<'a> {
         let mut rest = &self.rest[opening.len_utf8()..];
         let (mut pieces, mut text) = (Vec::new(), String::new());
-        let mut closed = false;
+        let (mut closed, mut has_expression) = (false, false);
         while let Some(c) = rest.chars().next().filter(|_| !closed) {
             if c == '\\'
                 && let Ok((after, escaped)) = escape(rest)
@@ -180,13 +182,14 @@ impl<'a> Lexer<'a> {
                 rest = after;
             } else {
                 closed = is_quote(c);
+                has_expression |= self.dialect == Dialect::Script && rest.starts_with("${");
                 text.extend((!closed).then_some(c));
                 rest = &rest[c.len_utf8()..];
             }
         }
         pieces.push(Piece::Text(text));
         self.rest = rest;
-        Lexeme::Quoted { pieces, closed }
+        Lexeme::Quoted { pieces, closed, has_expression }
     }
 }
 

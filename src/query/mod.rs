@@ -122,6 +122,8 @@ pub(crate) struct Parsed {
     pub query: Query,
     /// Says how the query was read, where other engines would read it differently.
     pub warnings: Vec<String>,
+    /// The warning, among those, that it has another notation's operator, such as `&&`.
+    pub foreign_operator: Option<String>,
     /// The bytes that the query takes, up to the end of its last token.
     pub length: usize,
 }

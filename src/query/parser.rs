@@ -7,6 +7,8 @@ use std::vec::IntoIter;
 use super::lexer::{Lexeme, Lexer, Token, is_quote};
 use super::{Dialect, MAX_LENGTH, MAX_NESTING, Parsed, Piece, Query, SyntaxError};
 
+const BUILD_WITH_PARSE: &str = "build the query as text: `let q = parse \"${word}~1 /${k} dog\"; find $q`";
+
 type Outcome<T> = Result<T, SyntaxError>;
 
 /// Parses all of `text`, in which `$ # ; |` are ordinary punctuation.
@@ -30,6 +32,8 @@ fn parse_as(text: &str, dialect: Dialect) -> Outcome<Parsed> {
     }
     let mut parser = Parser {
         text,
+        dialect,
+        foreign_operator: None,
         tokens: tokens.into_iter().peekable(),
         previous: 0..0,
         nesting: 0,
@@ -42,12 +46,15 @@ fn parse_as(text: &str, dialect: Dialect) -> Outcome<Parsed> {
         return Err(unopened(span));
     }
     let reading = || format!("engines differ on NOT beside OR; wiq reads this as {query}");
-    let warnings = parser.ambiguous.then(reading).into_iter().collect();
-    Ok(Parsed { query, warnings, length })
+    let warnings =
+        parser.ambiguous.then(reading).into_iter().chain(parser.foreign_operator.clone()).collect();
+    Ok(Parsed { query, warnings, foreign_operator: parser.foreign_operator, length })
 }
 
 struct Parser<'a> {
     text: &'a str,
+    dialect: Dialect,
+    foreign_operator: Option<String>,
     tokens: Peekable<IntoIter<Token<'a>>>,
     /// The span of the last token taken.
     previous: Range<usize>,
@@ -149,6 +156,11 @@ impl<'a> Parser<'a> {
                 let error = SyntaxError::new(quote, "this quote is never closed", "end the phrase with `\"`");
                 Err(SyntaxError { unfinished: true, ..error })
             }
+            Lexeme::Quoted { has_expression: true, .. } => Err(SyntaxError::new(
+                span,
+                "in a query, `${…}` holds only a variable and its fields",
+                "put the value in a variable first, with `let`",
+            )),
             Lexeme::Quoted { mut pieces, .. } => Ok(match pieces.as_mut_slice() {
                 [Piece::Text(text)] => Query::Words(std::mem::take(text)),
                 _ => Query::Template(pieces),
@@ -158,7 +170,11 @@ impl<'a> Parser<'a> {
                     Err(SyntaxError::new(
                         next.clone(),
                         "a variable must be a word of its own",
-                        "to join it to other text, write \"${name}text\"",
+                        match self.text.as_bytes()[next.start] {
+                            b'[' => "put the item in a variable first, with `let`",
+                            b'~' | b':' => BUILD_WITH_PARSE,
+                            _ => "to join it to other text, write \"${name}text\"",
+                        },
                     ))
                 }
                 _ => Ok(Query::Variable(variable)),
@@ -193,7 +209,17 @@ impl<'a> Parser<'a> {
         Err(SyntaxError { unfinished: self.took_all_text, ..error })
     }
 
-    fn word(&self, word: &str, span: Range<usize>, before: &Range<usize>) -> Outcome<Query> {
+    fn word(&mut self, word: &str, span: Range<usize>, before: &Range<usize>) -> Outcome<Query> {
+        if word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return Ok(Query::Words(word.to_owned()));
+        }
+        if self.dialect == Dialect::Script && has_variable_distance(word) {
+            return Err(SyntaxError::new(span, "a distance cannot be a variable", BUILD_WITH_PARSE));
+        }
+        if let Some((symbol, name)) = foreign_operator(word) {
+            self.foreign_operator
+                .get_or_insert_with(|| format!("`{symbol}` is only punctuation; the operator is {name}"));
+        }
         let Some((base, digits)) = split_edit_distance(word) else {
             return Ok(Query::Words(word.to_owned()));
         };
@@ -230,6 +256,26 @@ impl<'a> Parser<'a> {
 
 fn unopened(span: Range<usize>) -> SyntaxError {
     SyntaxError::new(span, "this `)` closes nothing", "remove it, or add a `(`")
+}
+
+/// `/$k`, `NEAR/$k` or `colour~$k`.
+pub(super) fn has_variable_distance(word: &str) -> bool {
+    word.split_once('$').is_some_and(|(before, after)| {
+        let is_operator = before == "/" || before.eq_ignore_ascii_case("near/") || before.ends_with('~');
+        is_operator && after.starts_with(|c: char| c.is_alphabetic() || c == '_' || c == '{')
+    })
+}
+
+/// An operator of logic or of a programming language, and wiq's name for it.
+fn foreign_operator(word: &str) -> Option<(&'static str, &'static str)> {
+    const INFIXES: [(&str, &str); 4] = [("&&", "AND"), ("∧", "AND"), ("||", "OR"), ("∨", "OR")];
+    match word {
+        "&" => Some(("&", "AND")),
+        "|" => Some(("|", "OR")),
+        _ if word.starts_with('¬') => Some(("¬", "NOT")),
+        _ if word.strip_prefix('!').is_some_and(|rest| !rest.starts_with(['!', '='])) => Some(("!", "NOT")),
+        _ => INFIXES.into_iter().find(|(symbol, _)| word.contains(symbol)),
+    }
 }
 
 /// `colour~1` as `colour` and `1`.

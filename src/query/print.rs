@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::lexer::{Lexeme, is_quote, lex};
-use super::parser::split_edit_distance;
+use super::parser::{has_variable_distance, split_edit_distance};
 use super::{Dialect, Piece, Query, Variable};
 
 impl Display for Query {
@@ -59,6 +59,7 @@ fn join(f: &mut Formatter<'_>, operands: &[Query], operator: &str) -> fmt::Resul
 /// Whether `text` needs no quotes, in a script or out of one.
 fn stands_bare(text: &str) -> bool {
     !text.contains(['[', '{'])
+        && !has_variable_distance(text)
         && split_edit_distance(text).is_none()
         && matches!(lex(text, Dialect::Script).as_slice(), [(_, Lexeme::Word(word))] if *word == text)
 }

@@ -47,3 +47,22 @@ impl Searcher<'_> {
         self.plan(query)?.map_or(Ok(0), |plan| self.count_plan(&plan))
     }
 }
+
+/// The warning for a word that has no tokens.
+pub(crate) fn skipped(word: &Query) -> String {
+    format!("`{word}` has no letters or digits, so it is skipped")
+}
+
+/// The live documents that have these ids. If there is none, they were likely words, and a warning says so.
+pub(crate) fn docs_with_ids(
+    snapshot: &Snapshot,
+    ids: &[String],
+    monitor: &dyn Monitor,
+) -> Result<RoaringBitmap> {
+    let docs: RoaringBitmap =
+        ids.iter().filter_map(|id| snapshot.lookup(id).transpose()).collect::<Result<_>>()?;
+    if let Some(first) = ids.first().filter(|_| docs.is_empty()) {
+        monitor.warn(&format!("no document in the index has the id `{first}`, or any other that was given"));
+    }
+    Ok(docs)
+}

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use roaring::RoaringBitmap;
 
-use super::Searcher;
 use super::lexicon::{Lexicon, Reading, Slot, readings};
 use super::phrase::Phrase;
 use super::positional::{Pattern, Shape};
+use super::{Searcher, docs_with_ids, skipped};
 use crate::error::{Error, Result};
 use crate::index::Zone;
 use crate::query::{Field, Query};
@@ -93,8 +93,7 @@ impl Planner<'_> {
             }),
             (Query::Or(operands), _) => self.plans(operands)?.map(Step::Or),
             (Query::Ids(ids), _) => {
-                let docs = ids.iter().filter_map(|id| snapshot.lookup(id).transpose());
-                Some(Step::Docs(Arc::new(docs.collect::<Result<_>>()?)))
+                Some(Step::Docs(Arc::new(docs_with_ids(snapshot, ids, self.searcher.monitor)?)))
             }
             (Query::Variable(_) | Query::Template(_), _) => {
                 return Err(Error::input(format!("`{query}` has no value here")));
@@ -155,7 +154,7 @@ impl Planner<'_> {
     fn phrase(self, text: &str, distance: Option<u8>, query: &Query) -> Result<Option<Phrase>> {
         let readings = readings(self.lexicon.snapshot.analyzer(), text, distance);
         if readings.is_empty() {
-            self.searcher.monitor.warn(&format!("`{query}` has no letters or digits, so it is skipped"));
+            self.searcher.monitor.warn(&skipped(query));
             return Ok(None);
         }
         readings.iter().map(|reading| self.slot(reading)).collect::<Result<_>>().map(Some)

@@ -97,6 +97,18 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
 pub(super) type Params = Vec<(String, String)>;
 
 impl Arguments {
+    /// As clap reads them, but a bare `--color` does not take a script's name for its value.
+    pub fn of_process() -> Self {
+        let mut words: Vec<_> = std::env::args_os().collect();
+        for at in 1..words.len() {
+            let is_value = words[at].to_str().is_some_and(|word| Color::from_str(word, false).is_ok());
+            if words[at - 1] == "--color" && !is_value && Path::new(&words[at]).exists() {
+                words[at - 1] = "--color=always".into();
+            }
+        }
+        Self::parse_from(words)
+    }
+
     pub fn settings(&self) -> Settings {
         let default = || if std::io::stdout().is_terminal() { Format::Table } else { Format::Tsv };
         Settings { header: !self.no_header, ..Settings::new(self.format.unwrap_or_else(default)) }

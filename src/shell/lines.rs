@@ -8,6 +8,9 @@ use crate::syntax::Parse;
 /// Up to this size the text is simply parsed again after every line.
 const SHORT: usize = 4096;
 
+/// More brackets than any statement may have open, so there is no end worth waiting for.
+const HOPELESS: isize = 200;
+
 pub(super) struct Pending {
     name: &'static str,
     first_line: usize,
@@ -15,11 +18,12 @@ pub(super) struct Pending {
     /// A rough count of the open brackets, which spares a long list from being parsed once per line.
     open_brackets: isize,
     quote: Option<char>,
+    ends_in_pipe: bool,
 }
 
 impl Pending {
     pub fn new(name: &'static str, first_line: usize) -> Self {
-        Self { name, first_line, text: String::new(), open_brackets: 0, quote: None }
+        Self { name, first_line, text: String::new(), open_brackets: 0, quote: None, ends_in_pipe: false }
     }
 
     /// Adds a line, and gives what the lines so far amount to unless they need more.
@@ -48,7 +52,11 @@ impl Pending {
         }
         let source =
             Arc::new(Source { name: self.name.into(), text: self.text.clone(), first_line: self.first_line });
-        let parse = parse(&source);
+        let mut parse = parse(&source);
+        // The parser stops at a fault. The lines that belong with it must not then run by themselves.
+        let goes_on =
+            (1..HOPELESS).contains(&self.open_brackets) || self.quote == Some('"') || self.ends_in_pipe;
+        parse.unfinished |= parse.script.is_err() && goes_on;
         Some((source, parse))
     }
 
@@ -59,7 +67,9 @@ impl Pending {
                 (Some('"'), '\\') => drop(characters.next()),
                 (Some(quote), _) => self.quote = (c != quote).then_some(quote),
                 (None, '"') => self.quote = Some(c),
-                (None, '\'') if !previous.is_alphanumeric() => self.quote = Some(c),
+                (None, '\'') if !previous.is_alphanumeric() && characters.clone().any(|c| c == '\'') => {
+                    self.quote = Some(c)
+                }
                 (None, '#')
                     if previous == '\n'
                         || (previous == ' ' && characters.peek().is_none_or(|c| *c == ' ')) =>
@@ -71,7 +81,7 @@ impl Pending {
                 _ => {}
             }
             previous = c;
+            self.ends_in_pipe = c == '|' || self.ends_in_pipe && c.is_whitespace();
         }
-        self.quote.take_if(|quote| *quote == '\'');
     }
 }

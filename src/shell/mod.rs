@@ -18,7 +18,6 @@ use std::io::{IsTerminal, stdin};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::Parser;
 pub use session::Session;
 
 use self::arguments::Arguments;
@@ -40,7 +39,7 @@ fn status_of(error: &Error) -> u8 {
 
 /// The `wiq` program.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::of_process();
     // Colour is decided for each stream, which the crate's own test of stdout would overrule.
     colored::control::set_override(true);
     let watch = Arc::new(Watch::new(arguments.quiet, arguments.color.applies_to(&std::io::stderr())));

@@ -10,7 +10,7 @@ use super::editor::Editor;
 use super::watch::Watch;
 use crate::error::{Error, Result};
 use crate::ingest::charset;
-use crate::interp::{Console, Settings, Value};
+use crate::interp::{Console, Format, Settings, Value};
 use crate::monitor::Monitor;
 use crate::output::{self, Device, inert};
 
@@ -28,6 +28,8 @@ struct Streams {
     after_return: Cell<bool>,
     has_newlines: Cell<bool>,
     output: RefCell<BufWriter<Stdout>>,
+    /// Markdown would take the next line for one more row.
+    after_markdown_table: Cell<bool>,
     color: bool,
     is_terminal: bool,
     editor: OnceCell<Rc<Editor>>,
@@ -37,7 +39,8 @@ struct Streams {
 impl Stdio {
     pub fn new(color: bool, watch: Arc<Watch>) -> Self {
         let output = BufWriter::with_capacity(BUFFER, io::stdout()).into();
-        let (input, lines_read, after_return, has_newlines, editor) = Default::default();
+        let (input, lines_read, after_return, has_newlines, after_markdown_table, editor) =
+            Default::default();
         let is_terminal = io::stdout().is_terminal();
         Self(Rc::new(Streams {
             input,
@@ -45,6 +48,7 @@ impl Stdio {
             after_return,
             has_newlines,
             output,
+            after_markdown_table,
             color,
             is_terminal,
             editor,
@@ -164,10 +168,16 @@ fn decoded(source: impl Read) -> io::Result<Box<dyn Read>> {
 
 impl Console for Stdio {
     fn print(&mut self, value: &Value, settings: &Settings) -> Result<()> {
-        let watch = &self.0.watch;
+        let (watch, is_markdown) = (&self.0.watch, settings.format == Format::Markdown);
+        if self.0.after_markdown_table.take() {
+            self.write("\n")?;
+        }
         let written = output::write(value, settings, self.device(), &mut |text| {
             // Not before now, since finding the first row may itself have shown progress.
             watch.clear_progress();
+            if is_markdown && !text.is_empty() {
+                self.0.after_markdown_table.set(text.ends_with(" |\n"));
+            }
             watch.proceed().and_then(|()| self.write(text))
         });
         written.and(self.flush())

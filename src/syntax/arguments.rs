@@ -2,7 +2,7 @@
 
 use nom::character::complete::{char, one_of};
 
-use super::ast::{Argument, Expr, ExprKind, Invocation, Literal, QueryText, Slot, Span};
+use super::ast::{Argument, Expr, ExprKind, Invocation, Literal, Slot, Span};
 use super::parser::{Expected, Parser, Role, Setting};
 use super::signature::{Given, Kind, Param, Signature, flag};
 use super::spelling::advice;
@@ -112,11 +112,29 @@ impl Parser<'_> {
                 };
                 let command = self.command(name).ok_or_else(|| self.unknown_command(false))?;
                 self.eat_as(Role::Command, head);
+                self.refuse_late_option(signature)?;
                 let invocation = self.nested(self.setting, |parser| parser.invocation(command, start))?;
                 Ok(self.node(start, ExprKind::Command(invocation)))
             }
             _ => self.word(param.unwrap_or(&ANY_TEXT)),
         }
+    }
+
+    /// After the statement that `explain` takes, an option of its own would pass for a word of a query.
+    fn refuse_late_option(&self, signature: &Signature) -> Result<()> {
+        let late =
+            query::lex(self.rest(), Dialect::Script).into_iter().find_map(|(span, lexeme)| match lexeme {
+                Lexeme::Word(word) => Some((span, word)).filter(|_| {
+                    word.split_once('=').is_some_and(|(name, _)| signature.option(name).is_some())
+                }),
+                _ => None,
+            });
+        let Some((span, word)) = late else { return Ok(()) };
+        let error = self.fault(
+            self.at + span.start..self.at + span.end,
+            format!("the options of `{}` come first", signature.name),
+        );
+        Err(error.with_help(format!("write `{} {word} …`", signature.name)))
     }
 
     /// `name=value` or `name value`, if one comes next.
@@ -188,47 +206,6 @@ impl Parser<'_> {
 
     fn per_row(&mut self, rule: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
         self.nested(Setting { in_row: true, ..self.setting }, rule)
-    }
-
-    fn query(&mut self) -> Result<Expr> {
-        let (start, rest) = (self.at, self.rest());
-        let shift = |span: &Span| start + span.start..start + span.end;
-        let tokens = query::lex(rest, Dialect::Script);
-        for (span, lexeme) in &tokens {
-            let role = match lexeme {
-                Lexeme::Word(_) | Lexeme::Open | Lexeme::Close => continue,
-                Lexeme::Quoted { .. } => Role::String,
-                Lexeme::Variable(_) => Role::Variable,
-                Lexeme::Field(_) => Role::Option,
-                _ => Role::Operator,
-            };
-            self.mark(shift(span), role);
-        }
-        let end = tokens.last().map_or(0, |(span, _)| span.end);
-        if matches!(blanks(&rest[end..]), Ok(("", _))) {
-            self.expected.get_or_insert(Expected::Query);
-        }
-        let parsed = query::parse_in_script(rest).map_err(|fault| {
-            self.unfinished = fault.unfinished;
-            fault
-                .help
-                .into_iter()
-                .fold(self.fault(shift(&fault.span), fault.message), crate::Error::with_help)
-        })?;
-        self.at += parsed.length;
-        let is_known = |name: &str| self.knows_variable(name) || self.setting.in_row && name == "row";
-        if let Some(unknown) = parsed.query.variables().iter().find(|it| !is_known(&it.name)) {
-            let written =
-                tokens.iter().find(|(_, lexeme)| matches!(lexeme, Lexeme::Variable(it) if it == *unknown));
-            let span = written.map_or(self.since(start), |(span, _)| shift(span));
-            let error = self.unknown_variable(&unknown.name);
-            let as_column = format!("in a query, a column is written `$row.{}`", unknown.name);
-            return Err(
-                self.locate(span, if self.setting.in_row { error.with_help(as_column) } else { error })
-            );
-        }
-        let text = QueryText { query: parsed.query, warnings: parsed.warnings };
-        Ok(self.node(start, ExprKind::Query(Box::new(text))))
     }
 }
 

@@ -41,7 +41,14 @@ impl Parser<'_> {
             return Err(error);
         }
         if let Some(surplus) = words.get(params.len()) {
-            return Err(self.surplus(signature, surplus));
+            let error = self.surplus(signature, surplus);
+            let is_query = matches!(signature.arguments.last(), Some(Param { kind: Kind::Value, .. }))
+                && words.iter().filter_map(bare).any(|word| matches!(word, "AND" | "OR" | "NOT"));
+            return Err(if is_query {
+                error.with_help("put each query in quotes: \"cat AND dog\"")
+            } else {
+                error
+            });
         }
         if let ([_], [first, second, ..]) = (&words[..], signature.arguments)
             && matches!(first.kind, Kind::Choice(_))

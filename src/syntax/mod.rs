@@ -9,6 +9,7 @@ mod names;
 pub(crate) mod numbers;
 mod parser;
 mod pipelines;
+mod queries;
 mod signature;
 mod spelling;
 mod statements;

@@ -73,7 +73,10 @@ impl Parser<'_> {
                 return parser.expression();
             };
             parser.eat_as(Role::Variable, tokens::name);
-            let variable = parser.variable(start, name)?;
+            let variable = parser.variable(start, name).map_err(|error| match parser.command(name) {
+                Some(_) => error.with_help(format!("a command needs brackets here: `${{({name} …)}}`")),
+                None => error,
+            })?;
             let value = parser.accessed(parser.node(start, variable))?;
             parser.chain(value, Level::Any)
         })

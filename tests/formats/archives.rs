@@ -112,3 +112,12 @@ fn a_file_that_is_no_archive_is_not_written_over() {
     assert_mentions(&sandbox.script("crawl sample:zoo warc=notes.warc").error(), &["not a sound WARC file"]);
     assert_eq!(std::fs::read_to_string(notes).unwrap(), "my notes");
 }
+
+#[test]
+fn an_archive_shows_the_dead_links_that_its_crawl_did() {
+    let (sandbox, dead) = (Sandbox::new(), "links | where status == 404 | select from to ok");
+    let crawled = sandbox.run(&["-e", &format!("crawl sample:zoo warc=zoo.warc; {dead}")]).ok();
+    assert!(crawled.contains("dodo\tfalse"), "{crawled}");
+    sandbox.script("load zoo.warc").ok();
+    assert_eq!(sandbox.script(dead).ok(), crawled);
+}

@@ -48,3 +48,10 @@ fn a_bad_selector_is_refused_before_anything_runs() {
     assert_eq!(outcome.stdout, "");
     assert_mentions(&outcome.error(), &["`p..x` is not a CSS selector"]);
 }
+
+#[test]
+fn the_selector_of_each_means_the_rows_own_element() {
+    let page = r#"[{id: 1, html: "<ul><li id=a>outer<ul><li id=b>inner</ul></ul>"}] | load"#;
+    let names = Sandbox::new().json(&format!("{page}; extract each=li name='li@id' | get name"));
+    assert_eq!(names, serde_json::json!(["a", "b"]));
+}

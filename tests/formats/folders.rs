@@ -143,3 +143,13 @@ fn links_in_a_circle_and_pipes_do_not_hang_a_load() {
         .pipe(&["-e", "load /dev/stdin; docs | where n > 1 | get id"], "id,text,n\na,cat,1\nb,dog,2\n");
     assert_eq!(piped.ok(), "b\n");
 }
+
+#[test]
+fn a_file_that_comes_in_under_a_second_id_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("site/sub/page.html", "<p>words");
+    let again = sandbox.script("load site; load site; load 'site/**/page.html'");
+    assert!(!again.stderr.contains("warning") && sandbox.ids("docs") == ["sub/page.html"], "{again:?}");
+    let alone = sandbox.script("load site/sub/page.html");
+    assert!(alone.stderr.contains("as `sub/page.html` already"), "{alone:?}");
+}

@@ -187,3 +187,33 @@ fn topics_can_be_numbered_by_position() {
     assert_eq!(sandbox.ids("read q format=topics"), ["1", "4"]);
     assert_eq!(sandbox.ids("read q format=topics ids=position"), ["1", "2"]);
 }
+
+#[test]
+fn small_saved_tables_keep_their_header_and_their_cells() {
+    let sandbox = Sandbox::new();
+    for (file, table) in [
+        ("a.csv", json!([{"bm25": 0.31, "lm": 0.29}, {"bm25": 0.4, "lm": 0.3}])),
+        ("a.csv", json!([{"k1": 1, "model": "a b"}, {"k1": 2, "model": "c"}])),
+        ("a.csv", json!([{"ISO3": "DNK", "name": "Denmark"}])),
+        ("a.tsv", json!([{"name": "Smith, Ann"}, {"name": "Jones, Bob"}, {"name": "two\nlines \\"}])),
+    ] {
+        sandbox.write("table.json", table.to_string());
+        assert_eq!(sandbox.json(&format!("read table.json | save {file}; read {file}")), table);
+    }
+}
+
+#[test]
+fn between_semicolons_a_dot_before_three_digits_is_not_guessed_at() {
+    let sandbox = Sandbox::new();
+    sandbox.write("prices.csv", "price;share;count\n1.234;1.234;7\n950;0.125;8\n");
+    assert_eq!(
+        sandbox.json("read prices.csv | first"),
+        json!({"price": "1.234", "share": 1.234, "count": 7})
+    );
+}
+
+#[test]
+fn a_kept_column_that_pagerank_hides_is_pointed_out() {
+    let outcome = Sandbox::new().script("[{id: 1, text: \"a\", PageRank: 3}] | load");
+    assert!(outcome.stderr.contains("`pagerank`"), "{outcome:?}");
+}

@@ -176,6 +176,39 @@ fn an_interrupted_lesson_leaves_no_temporary_index() {
 }
 
 #[test]
+fn a_typo_keeps_all_lines_of_its_statement_from_running() {
+    for statement in [
+        "if false {\n  pritn 1\n  docs | delete\n}",
+        "for n in [] { pritn ('a',\n\"}\") # }\n  docs | delete\n}",
+        "docs | sotr id | # then\n\n  print 7",
+        "pritn \"one\ndocs | delete\n\"",
+    ] {
+        let outcome =
+            Sandbox::new().pipe(&["--keep-going"], format!("{ANIMALS}\n{statement}\ndocs | count\n"));
+        assert_eq!(
+            (outcome.stdout.as_str(), outcome.stderr.matches("error").count()),
+            ("4\n", 1),
+            "{outcome:?}"
+        );
+    }
+}
+
+#[test]
+fn a_bare_color_flag_takes_no_script_for_its_value() {
+    let sandbox = Sandbox::new();
+    sandbox.write("one.wiq", "print 1");
+    for flags in [&["--color"][..], &["--color", "never"], &["--color=never"]] {
+        assert_eq!(sandbox.run(&[flags, &["one.wiq"]].concat()).ok(), "1\n");
+    }
+}
+
+#[test]
+fn markdown_tables_stay_apart() {
+    let printed = Sandbox::new().run(&["-f", "markdown", "-e", "[{a: 1}]; [{b: 2}]; 3; 4"]).ok();
+    assert_eq!(printed, "| a |\n| ---: |\n| 1 |\n\n| b |\n| ---: |\n| 2 |\n\n3\n4\n");
+}
+
+#[test]
 fn reports_go_to_stderr_unless_their_value_is_used() {
     let sandbox = Sandbox::new();
     let plain = sandbox.run(&["-e", &format!("def fill() {{ {ANIMALS} }}; fill")]);

@@ -61,3 +61,51 @@ fn a_bad_command_is_refused_before_any_line_is_read() {
     }
     assert!(sandbox.pipe(&["--queries", "find"], "ant\n").error().contains("nothing is indexed"));
 }
+
+#[test]
+fn what_a_query_would_misread_is_refused_or_pointed_out() {
+    let sandbox = Sandbox::new();
+    let run = |statement: &str| {
+        sandbox.run(&["-e", &format!("{ANIMALS}; let k = 2; let words = [ant]; {statement}")])
+    };
+    for (statement, advice) in [
+        (r#"find "${words[0]}""#, "in a variable first"),
+        ("find $words[0]", "in a variable first"),
+        ("find ant /$k bee", "a distance cannot be a variable"),
+        ("find ant NEAR/${k} bee", "a distance cannot be a variable"),
+        ("find ant~$k", "a distance cannot be a variable"),
+        ("find $k~1", "parse"),
+        ("find ant AND (docs | top 1)", "let x = docs"),
+        ("explain find ant bee steps=true", "explain steps=true"),
+        (r#"explain rank "ant" doc=1"#, "explain doc=1"),
+        (r#"print "${find ant | count}""#, "${(find …)}"),
+        ("truth ant AND bee", "in quotes"),
+    ] {
+        let error = run(statement).error();
+        assert!(error.contains(advice), "{statement}: {error}");
+    }
+    for (statement, warning) in [
+        ("find ant AND !bee", "the operator is NOT"),
+        ("find ant&&bee", "the operator is AND"),
+        (r#"truth "ant | bee""#, "the operator is OR"),
+        (r#"normal "ant ∨ bee""#, "the operator is OR"),
+        (r#"equivalent "ant % bee" "ant bee""#, "`%` has no letters or digits"),
+        (r#"truth "ant OR bee NOT cow""#, "engines differ"),
+        ("find ant AND (find bee)", "let x = find"),
+        ("find $words", "has the id `ant`"),
+    ] {
+        let outcome = run(statement);
+        assert!(outcome.code == Some(0) && outcome.stderr.contains(warning), "{statement}: {outcome:?}");
+    }
+    for plain in
+        [r#"find "\${k} /$k && !bee""#, "find (rank OR ant) US$5 a!=b", r#"explain find "steps=true""#]
+    {
+        let outcome = run(plain);
+        assert!(
+            outcome.code == Some(0)
+                && !outcome.stderr.contains("operator")
+                && !outcome.stderr.contains("let x"),
+            "{outcome:?}"
+        );
+    }
+}

@@ -197,6 +197,8 @@ fn pasted_and_continued_lines_run_in_order() {
     terminal.press("let b = 10\rprint ($b + 1)\rprint ($b + 2)\r").await_text("\n12\nwiq>");
     assert!(terminal.text().contains("\n11\n"));
     assert!(terminal.enter("for n in 1..3 {\r$n\r} |\rsum").ends_with("\n6"));
+    let said = terminal.enter("if false {\rpritn 1\rprint (6 * 7)\r}");
+    assert!(said.contains("unknown command") && !said.contains("42"), "{said}");
 }
 
 #[test]

@@ -105,3 +105,20 @@ fn bad_experiments_are_refused() {
         assert_mentions(&sandbox.script(script).error(), expected);
     }
 }
+
+#[test]
+fn judgements_give_the_same_as_a_file_and_as_a_table() {
+    let sandbox = Sandbox::new();
+    let run = r#"[{topic: "1", id: "a", Score: 1}, {topic: "1", id: "b", Score: 0}]"#;
+    for rows in [
+        "topic,id,label\n1,a,0\n1,b,1",
+        "query-id,corpus-id,score\n1,a,0\n1,b,2",
+        "QID,DocNo,Relevant\n1,a,false\n1,b,true",
+    ] {
+        sandbox.write("judged.csv", rows);
+        assert_eq!(sandbox.json(&format!("{run} | eval (read judged.csv) | get map")), 0.5, "{rows}");
+        assert_eq!(sandbox.json(&format!("{run} | eval judged.csv | get map")), 0.5, "{rows}");
+    }
+    let ungraded = sandbox.script(&format!(r#"{run} | eval [{{topic: "1", id: "a", stars: 0}}]"#));
+    assert!(ungraded.stderr.contains("every row counts as relevant"), "{ungraded:?}");
+}

@@ -46,10 +46,12 @@ enum Plan {
 impl Plan {
     /// The plan, and the names of its columns after `id`.
     fn of(call: &Call) -> Result<(Self, Vec<String>)> {
-        let each = call.get::<Option<String>>("each")?.as_deref().map(Selector::parse).transpose()?;
+        let scope = call.get::<Option<String>>("each")?;
+        let each = scope.as_deref().map(Selector::parse).transpose()?;
         let (names, probes): (Vec<String>, Vec<String>) = call.free()?.into_iter().unzip();
         let columns = |each, probes: &[String]| {
-            let probes = probes.iter().map(|probe| Probe::parse(probe)).collect::<Result<_>>()?;
+            let probes =
+                probes.iter().map(|probe| Probe::within(probe, scope.as_deref())).collect::<Result<_>>()?;
             Ok(Self::Columns { each, probes })
         };
         match (call.get::<Option<String>>("SELECTOR")?, names.is_empty()) {

@@ -38,7 +38,7 @@ pub(super) fn topics(call: &Call, source: &Value) -> Result<Vec<(String, Value)>
     numbered.collect()
 }
 
-/// A table needs `topic` and `id`; without `relevance`, every row is relevant.
+/// A table's columns may be named as a file's are; without a grade, every row is relevant.
 pub(crate) fn judgements(call: &Call, source: &Value) -> Result<Judgements> {
     let mut judgements = Judgements::default();
     let mut add = |topic, id, grade| judgements.entry(topic).or_default().insert(id, grade);
@@ -48,10 +48,16 @@ pub(crate) fn judgements(call: &Call, source: &Value) -> Result<Judgements> {
         }
     } else {
         let rows = call.rows(source)?;
-        let (topic, id) = (Cells::required(&rows, "topic")?, Cells::required(&rows, "id")?);
-        let grade = Cells::optional(&rows, "relevance")?;
+        let (topic, id) = (Cells::named(&rows, judged::TOPIC)?, Cells::named(&rows, judged::ID)?);
+        let grades = Cells::optional(&rows, judged::RELEVANCE)?;
+        if grades.is_none() && rows.names().len() > 2 {
+            call.warn("the judgements have no `relevance` column, so every row counts as relevant");
+        }
         for row in 0..rows.len() {
-            add(topic.at(row)?, id.at(row)?, grade.as_ref().map_or(Ok(1), |grade| grade.at(row))?);
+            let grade = |grades: &Cells| {
+                grades.at(row).or_else(|error| grades.at::<bool>(row).map(i32::from).map_err(|_| error))
+            };
+            add(topic.at(row)?, id.at(row)?, grades.as_ref().map_or(Ok(1), grade)?);
         }
     }
     Ok(judgements)
@@ -74,8 +80,8 @@ pub(crate) fn run(call: &Call, source: &Value) -> Result<Run> {
         && rows.len() > 0
     {
         let advice = |error: Error| error.with_help("a run is made by: run TOPICS { rank $topic.text }");
-        let topic = Cells::required(&rows, "topic").map_err(advice)?;
-        let (id, score) = (Cells::required(&rows, "id")?, Cells::optional(&rows, "score")?);
+        let topic = Cells::named(&rows, judged::TOPIC).map_err(advice)?;
+        let (id, score) = (Cells::named(&rows, judged::ID)?, Cells::optional(&rows, &["score"])?);
         for row in 0..rows.len() {
             let score = score.as_ref().map_or(Ok(-(row as f64)), |score| score.at(row))?;
             add(topic.at(row)?, id.at(row)?, score);
@@ -115,8 +121,14 @@ impl<'a> Cells<'a> {
         Ok(Self { rows, name, column: rows.column(name)? })
     }
 
-    pub fn optional(rows: &'a Rows, name: &'a str) -> Result<Option<Self>> {
-        rows.names().iter().any(|known| **known == *name).then(|| Self::required(rows, name)).transpose()
+    /// The first of `names` that the table has, spelt as a file may spell it.
+    pub fn optional(rows: &'a Rows, names: &[&str]) -> Result<Option<Self>> {
+        let spelling = |name: &&str| rows.names().iter().find(|known| judged::same_name(known, name));
+        names.iter().find_map(spelling).map(|name| Self::required(rows, name)).transpose()
+    }
+
+    fn named(rows: &'a Rows, names: &[&'a str]) -> Result<Self> {
+        Self::optional(rows, names)?.map_or_else(|| Self::required(rows, names[0]), Ok)
     }
 
     pub fn at<T: FromValue>(&self, row: usize) -> Result<T> {

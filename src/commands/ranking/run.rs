@@ -65,9 +65,9 @@ fn retrieved(call: &Call, answer: Value, depth: usize) -> Result<(Vec<String>, O
         other => other,
     })?;
     let kept = 0..rows.len().min(depth);
-    let id = Cells::optional(&rows, "value")?.filter(|_| rows.names().len() == 1);
+    let id = Cells::optional(&rows, &["value"])?.filter(|_| rows.names().len() == 1);
     let id = id.map_or_else(|| Cells::required(&rows, "id"), Ok)?;
     let scores =
-        Cells::optional(&rows, "score")?.map(|score| kept.clone().map(|row| score.at(row)).collect());
+        Cells::optional(&rows, &["score"])?.map(|score| kept.clone().map(|row| score.at(row)).collect());
     Ok((kept.map(|row| id.at(row)).collect::<Result<_>>()?, scores.transpose()?))
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::interp::{Call, Command, Kind, Param, Record, Table, Theme, Value, record};
-use crate::query::Query;
+use crate::query::{self, Query};
+use crate::search;
 use crate::teach::logic::{self, Form, Side, Specimen, TruthTable, Verdict};
 use crate::text::Analyzer;
 
@@ -48,7 +49,7 @@ pub(super) const NORMAL: Command =
         ]);
 
 fn equivalent(call: &mut Call) -> Result<Value> {
-    let queries: [Query; 2] = [call.get("FIRST")?, call.get("SECOND")?];
+    let queries = [query(call, "FIRST")?, query(call, "SECOND")?];
     let (holds, counterexample, reason) =
         match logic::compare(queries.each_ref(), &analyzer(call)?, &**call.monitor())? {
             Verdict::Equivalent => (Some(true), None, "they agree on every possible document".to_owned()),
@@ -77,7 +78,7 @@ pub(super) fn loadable(Specimen { url, title, text, html }: Specimen) -> Value {
 
 fn truth(call: &mut Call) -> Result<Value> {
     const RESULT: &str = "result";
-    let table = logic::truth_table(&call.get("QUERY")?, &*analyzer(call)?);
+    let table = logic::truth_table(&query(call, "QUERY")?, &*analyzer(call)?);
     let TruthTable { atoms, rows } = table.map_err(|error| call.blame("QUERY", error))?;
     let name = |atom: &Query| match atom.to_string() {
         word if word == RESULT => format!("\"{word}\""),
@@ -93,8 +94,24 @@ fn truth(call: &mut Call) -> Result<Value> {
 
 fn normal(call: &mut Call) -> Result<Value> {
     let form = if call.get::<String>("form")? == "dnf" { Form::Disjunctive } else { Form::Conjunctive };
-    let normal = logic::normal_form(&call.get("QUERY")?, form, &*analyzer(call)?);
+    let normal = logic::normal_form(&query(call, "QUERY")?, form, &*analyzer(call)?);
     normal.map(Value::from).map_err(|error| call.blame("QUERY", error))
+}
+
+/// An argument as a query, with the warnings that `find` would give.
+fn query(call: &Call, name: &str) -> Result<Query> {
+    let query: Query = call.get(name)?;
+    if let Some(parsed) = call.get::<Value>(name)?.as_str().and_then(|text| query::parse(text).ok()) {
+        parsed.warnings.iter().for_each(|warning| call.warn(warning));
+    }
+    let (analyzer, mut nodes) = (analyzer(call)?, vec![&query]);
+    while let Some(node) = nodes.pop() {
+        if matches!(node, Query::Words(text) if search::readings(&analyzer, text, None).is_empty()) {
+            call.warn(&search::skipped(node));
+        }
+        nodes.extend(node.children());
+    }
+    Ok(query)
 }
 
 fn analyzer(call: &Call) -> Result<Arc<Analyzer>> {

@@ -27,6 +27,7 @@ pub(crate) struct CheckedLink<'a> {
 struct Checker<'a> {
     snapshot: &'a Snapshot,
     history: History,
+    archived: HashMap<String, u16>,
     fragments: HashMap<DocId, Option<HashSet<CompactString>>>,
 }
 
@@ -39,8 +40,12 @@ impl Engine {
         mut visit: impl FnMut(CheckedLink<'_>),
     ) -> Result<()> {
         let aliases = self.aliases(snapshot)?;
-        let mut checker =
-            Checker { snapshot, history: self.crawl_history(snapshot)?, fragments: HashMap::default() };
+        let mut checker = Checker {
+            snapshot,
+            history: self.crawl_history(snapshot)?,
+            archived: self.loaded_statuses(snapshot)?.into_iter().collect(),
+            fragments: HashMap::default(),
+        };
         for doc in docs {
             self.monitor().proceed()?;
             let (from, file) = (snapshot.id(doc)?, snapshot.meta(doc)?.file);
@@ -50,7 +55,9 @@ impl Engine {
                 } else {
                     aliases.get(link.to).map_or(link.to, String::as_str)
                 };
-                let (ok, reason) = match snapshot.lookup(to)? {
+                let target = snapshot.lookup(to)?;
+                let archived = checker.archived.get(to).copied().filter(|_| target.is_none());
+                let (ok, reason) = match target {
                     Some(target) if checker.lacks(target, link.fragment)? => {
                         (Some(false), Some(format!("the page has no #{}", link.fragment)))
                     }
@@ -62,7 +69,7 @@ impl Engine {
                     from,
                     to,
                     anchor: link.anchor,
-                    status: checker.history.status(to),
+                    status: checker.history.status(to).or(archived),
                     ok,
                     reason,
                 });
@@ -97,11 +104,12 @@ impl Checker<'_> {
                 (Some(true), "it is no longer in the index".into())
             }
             Some(fetch) => match fetch.status {
-                // Too busy to say.
-                Some(429) => (None, fetch.reason),
-                Some(status) => (Some((200..300).contains(&status)), fetch.reason),
+                Some(status) => (works(status), fetch.reason),
                 None => ((fetch.outcome == Outcome::Failed).then_some(false), fetch.reason),
             },
+            None if let Some(&status) = self.archived.get(to) => {
+                (works(status), format!("the archive holds HTTP {status} for it, and no page"))
+            }
             None if to.contains("://") => (None, "it has not been requested".into()),
             None if file.is_some_and(|file| linked_file_exists(from, file, to)) => {
                 (Some(true), "the file exists, and was not loaded".into())
@@ -110,4 +118,9 @@ impl Checker<'_> {
         };
         (ok, Some(reason))
     }
+}
+
+/// Unknown if the server was too busy to say.
+fn works(status: u16) -> Option<bool> {
+    (status != 429).then(|| (200..300).contains(&status))
 }

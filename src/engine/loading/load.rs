@@ -5,6 +5,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use crate::engine::Engine;
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Added, Snapshot, Writer};
@@ -20,6 +23,9 @@ const BATCHES_IN_FLIGHT: usize = 4;
 
 /// The redirects and duplicates met in archives: a JSON pair `[from, to]` on each line.
 const ALIASES: &str = "loaded-aliases-v1";
+
+/// The responses in archives that gave no document: a JSON pair `[url, status]` on each line.
+const STATUSES: &str = "loaded-statuses-v1";
 
 /// What to load.
 pub(crate) enum Material {
@@ -64,11 +70,12 @@ impl Engine {
 
     /// Where the URLs that loaded archives redirect lead, one hop each, oldest first.
     pub(crate) fn loaded_aliases(&self, snapshot: &Snapshot) -> Result<Vec<(String, String)>> {
-        let Some(lines) = snapshot.attachment(ALIASES)? else { return Ok(Vec::new()) };
-        let pairs = serde_json::Deserializer::from_slice(lines).into_iter();
-        pairs
-            .collect::<Result<_, _>>()
-            .map_err(|cause| Error::of(ErrorKind::Damaged, format!("{ALIASES}: {cause}")))
+        read_pairs(snapshot, ALIASES)
+    }
+
+    /// The status of each response in loaded archives that gave no document, oldest first.
+    pub(crate) fn loaded_statuses(&self, snapshot: &Snapshot) -> Result<Vec<(String, u16)>> {
+        read_pairs(snapshot, STATUSES)
     }
 
     fn index_from(
@@ -110,11 +117,20 @@ impl Engine {
             loaded.report = reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             Ok(())
         })?;
-        for (from, to) in &loaded.report.aliases {
-            writer.append(ALIASES, format!("{}\n", serde_json::json!([from, to])).as_bytes())?;
-        }
+        append_pairs(writer, ALIASES, &loaded.report.aliases)?;
+        append_pairs(writer, STATUSES, &loaded.report.statuses)?;
         Ok(loaded)
     }
+}
+
+fn append_pairs<T: Serialize>(writer: &mut Writer, name: &str, pairs: &[(String, T)]) -> Result<()> {
+    pairs.iter().try_for_each(|pair| writer.append(name, format!("{}\n", serde_json::json!(pair)).as_bytes()))
+}
+
+fn read_pairs<T: DeserializeOwned>(snapshot: &Snapshot, name: &str) -> Result<Vec<(String, T)>> {
+    let pairs =
+        serde_json::Deserializer::from_slice(snapshot.attachment(name)?.unwrap_or_default()).into_iter();
+    pairs.collect::<Result<_, _>>().map_err(|cause| Error::of(ErrorKind::Damaged, format!("{name}: {cause}")))
 }
 
 impl Loaded {

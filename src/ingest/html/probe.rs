@@ -7,10 +7,17 @@ pub(crate) struct Probe {
     /// Unset in a bare `@name`.
     selector: Option<Selector>,
     attribute: Option<String>,
+    /// It means the element in hand, and none of the same kind inside it.
+    is_of_scope: bool,
 }
 
 impl Probe {
     pub(crate) fn parse(text: &str) -> Result<Self> {
+        Self::within(text, None)
+    }
+
+    /// A probe for the elements that the selector `scope` finds.
+    pub(crate) fn within(text: &str, scope: Option<&str>) -> Result<Self> {
         // The `@` of `a[href$="@example.org"]` is part of the selector.
         let is_name =
             |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:.".contains(c));
@@ -19,7 +26,11 @@ impl Probe {
             _ => (text, None),
         };
         let is_bare = css.is_empty() && attribute.is_some();
-        Ok(Self { selector: (!is_bare).then(|| Selector::parse(css)).transpose()?, attribute })
+        Ok(Self {
+            selector: (!is_bare).then(|| Selector::parse(css)).transpose()?,
+            attribute,
+            is_of_scope: scope.is_some_and(|scope| scope.trim() == css.trim()),
+        })
     }
 
     /// The values inside `scope` in the order of the source, and then that of `scope` itself if it matches.
@@ -30,6 +41,7 @@ impl Probe {
         };
         let itself = std::iter::once(scope.clone());
         match &self.selector {
+            _ if self.is_of_scope => Box::new(itself.filter_map(value)),
             Some(selector) => Box::new(
                 scope.select(selector).chain(itself.filter(|node| node.is(selector))).filter_map(value),
             ),

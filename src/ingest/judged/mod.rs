@@ -5,6 +5,7 @@ mod qrels;
 mod run;
 mod topics;
 
-pub(crate) use qrels::qrels;
+pub(crate) use super::records::columns::{ID, TOPIC, same_name};
+pub(crate) use qrels::{RELEVANCE, qrels};
 pub(crate) use run::run;
 pub(crate) use topics::{Numbering, Topic, topics};

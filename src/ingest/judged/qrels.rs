@@ -8,7 +8,7 @@ use crate::ingest::records::{self, Fault, excerpt, unpadded};
 use crate::ingest::textfile;
 use crate::monitor::Monitor;
 
-const RELEVANCE: &[&str] =
+pub(crate) const RELEVANCE: &[&str] =
     &["relevance", "rel", "grade", "score", "label", "judgement", "judgment", "relevant"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -117,6 +117,9 @@ impl Shape {
 }
 
 fn grade(field: &str) -> Result<i32, String> {
+    if let Ok(is_relevant) = field.to_ascii_lowercase().parse::<bool>() {
+        return Ok(is_relevant.into());
+    }
     let whole = number(field).filter(|grade| grade.fract() == 0.0 && grade.abs() < 1e6);
     whole
         .map(|grade| grade as i32)

@@ -29,6 +29,12 @@ enum Content {
     },
     /// A capture of this kind, which is no document.
     Other(&'static str),
+    /// The same, of a response.
+    Answer {
+        kind: &'static str,
+        url: Url,
+        status: u16,
+    },
     /// A request, or a note by the archiver.
     Bookkeeping,
 }
@@ -42,6 +48,10 @@ pub(super) fn read(loader: &mut Loader<'_>, source: Source<'_>) -> Result<()> {
             Ok(Some(Content::Page { url, headers, body })) => page(loader, &url, &headers, body)?,
             Ok(Some(Content::Alias { from, to })) => loader.report.aliases.push((from, to)),
             Ok(Some(Content::Other(kind))) => loader.report.pass_over(kind),
+            Ok(Some(Content::Answer { kind, url, status })) => {
+                loader.report.pass_over(kind);
+                loader.report.statuses.push((url.into(), status));
+            }
             Ok(Some(Content::Bookkeeping)) => {}
             Err(Defect { record, cause }) => {
                 let fault = Fault { unit: "record ", ..Fault::reading(record, &cause) };
@@ -90,14 +100,13 @@ fn content(record: Headers, block: &mut impl BufRead) -> io::Result<Content> {
         _ => return Ok(Content::Page { url, body: input::read_whole(block)?, headers: record }),
     };
     let location = response.headers.get("location").and_then(|to| address::resolve(Some(&url), to).ok());
+    let answer = |kind| Content::Answer { kind, url: url.clone(), status: response.status };
     Ok(match (response.status, location) {
         (300..400, Some(to)) => alias(to),
         _ if url.path() == "/robots.txt" => Content::Bookkeeping,
-        (..200 | 204 | 206 | 300.., _) => Content::Other("error responses"),
-        _ if record.get(warc::INDEXED) == Some("no") => {
-            Content::Other("responses that the crawl did not index")
-        }
-        _ if !is_text(&response.headers) => Content::Other("captures that are not HTML or text"),
+        (..200 | 204 | 206 | 300.., _) => answer("error responses"),
+        _ if record.get(warc::INDEXED) == Some("no") => answer("responses that the crawl did not index"),
+        _ if !is_text(&response.headers) => answer("captures that are not HTML or text"),
         _ => Content::Page { url, body: response.body(block)?, headers: response.headers },
     })
 }

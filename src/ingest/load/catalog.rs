@@ -39,6 +39,17 @@ impl File {
     pub fn folder(&self) -> &str {
         &self.full_path[..self.folder_length]
     }
+
+    /// The id that it got when it was loaded by way of another folder.
+    fn other_id(&self, holder: impl Fn(&str) -> Result<Option<String>>) -> Result<Option<&str>> {
+        let ids = self.full_path.match_indices('/').map(|(slash, _)| &self.full_path[slash + 1..]);
+        for id in ids.filter(|id| *id != self.id()) {
+            if holder(id)?.is_some_and(|holder| holder == *self.full_path) {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
+    }
 }
 
 #[derive(Default)]
@@ -60,12 +71,20 @@ impl Catalog {
         for argument in arguments {
             catalog.add(argument, monitor)?;
         }
-        let mut taken = HashSet::default();
+        let (mut taken, mut has_warned) = (HashSet::default(), false);
         for entry in &mut catalog.entries {
             if let Entry::File(file) = entry {
                 file.goes_by_full_path = holder(file.id())?.is_some_and(|holder| holder != *file.full_path)
                     || holder(&file.full_path)?.is_some()
                     || !taken.insert(file.id().to_owned());
+                if !has_warned && let Some(other) = file.other_id(&holder)? {
+                    has_warned = true;
+                    monitor.warn(&format!(
+                        "{} is in the index as `{other}` already, and now as `{}` too: an id is the path inside the loaded folder",
+                        file.path.display(),
+                        file.id()
+                    ));
+                }
             }
         }
         Ok(catalog)

@@ -155,7 +155,7 @@ fn read_text(loader: &mut Loader<'_>, Source { input, file, .. }: Source<'_>) ->
 fn read_table(loader: &mut Loader<'_>, Source { input, file, .. }: Source<'_>) -> Result<()> {
     let (path, options) = (&file.path, loader.options);
     let mut text = TextReader::new(input, options.encoding);
-    let layout = Layout::of(text.start(), options.header);
+    let layout = Layout::of_file(text.start(), options.header, &extension(path));
     if let Some(remark) = layout.remark() {
         loader.report.remark(path.display(), remark);
     }
@@ -165,7 +165,7 @@ fn read_table(loader: &mut Loader<'_>, Source { input, file, .. }: Source<'_>) -
         // A column is numbers only if all its cells are, which takes a pass of its own to learn.
         let input =
             Input::open(path, &Odometer::default()).map_err(|cause| Error::io("read", path, &cause))?;
-        let mut types = Types::default();
+        let mut types = Types::between(layout.delimiter);
         for record in layout.clone().records(&mut TextReader::new(input, options.encoding)).flatten() {
             loader.monitor.proceed()?;
             record.value.as_object().into_iter().for_each(|fields| types.observe(fields));

@@ -113,6 +113,12 @@ impl Loader<'_> {
             self.report
                 .remark(path.display(), "has no id column, so its records are numbered; id= names one");
         }
+        if sample.iter().any(|fields| columns::find(fields, &["pagerank"]).is_some()) {
+            self.report.remark(
+                path.display(),
+                "has a column that only `show` can reach, since `pagerank` names wiq's own",
+            );
+        }
         for record in first.into_iter().map(Ok).chain(records) {
             let document = record.and_then(|Record { line, value }| match value {
                 Value::Object(fields) => {
@@ -172,7 +178,7 @@ impl Loader<'_> {
         match &mapping.typing {
             Typing::AsGiven => {}
             Typing::ByColumn(types) => types.convert(&mut fields),
-            Typing::ByCell => Types::of([&fields]).convert(&mut fields),
+            Typing::ByCell => Types::default().of([&fields]).convert(&mut fields),
         }
         (document.id, document.url, document.meta.columns) = (id, url, fields);
         Ok(document)

@@ -11,6 +11,8 @@ pub(crate) struct Report {
     pub(super) documents: u64,
     /// Where each redirect and duplicate in an archive leads.
     pub aliases: Vec<(String, String)>,
+    /// The status of each response in an archive that gave no document.
+    pub statuses: Vec<(String, u16)>,
     fault_count: u64,
     first_faults: Vec<String>,
     /// How many were left out through no fault of theirs, by kind.

@@ -2,13 +2,13 @@
 
 use serde_json::{Map, Value};
 
-pub(in crate::ingest) const ID: &[&str] = &["id", "_id", "docno", "docid", "doc_id", "corpus_id"];
+pub(crate) const ID: &[&str] = &["id", "_id", "docno", "docid", "doc_id", "corpus_id"];
 pub(in crate::ingest) const TITLE: &[&str] = &["title"];
 pub(in crate::ingest) const TEXT: &[&str] = &["text", "contents", "body"];
-pub(in crate::ingest) const TOPIC: &[&str] = &["topic", "qid", "query_id", "topic_id"];
+pub(crate) const TOPIC: &[&str] = &["topic", "qid", "query_id", "topic_id"];
 
 /// Names match in any case, and `Doc ID` is `doc_id`.
-pub(in crate::ingest) fn same_name(a: &str, b: &str) -> bool {
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
     let fold = |c| if c == ' ' || c == '-' { '_' } else { c };
     a.chars().flat_map(char::to_lowercase).map(fold).eq(b.chars().flat_map(char::to_lowercase).map(fold))
 }

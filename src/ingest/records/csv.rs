@@ -46,6 +46,18 @@ pub(in crate::ingest) struct Layout {
 impl Layout {
     /// Works out the layout from the start of a file.
     pub fn of(start: &str, header: Header) -> Self {
+        Self::with_delimiter(start, header, None)
+    }
+
+    /// As [`Layout::of`], but a `.tsv` whose first line has no delimiter is one column, whatever commas follow.
+    pub fn of_file(start: &str, header: Header, extension: &str) -> Self {
+        let is_one_column = extension == "tsv"
+            && !start.contains('\t')
+            && start.lines().next().is_some_and(|first| !first.contains(DELIMITERS));
+        Self::with_delimiter(start, header, is_one_column.then_some('\t'))
+    }
+
+    fn with_delimiter(start: &str, header: Header, known: Option<char>) -> Self {
         // Excel's own way of naming the delimiter.
         let first = start.lines().next().unwrap_or_default().trim_matches([' ', '"']);
         let declared = first.strip_prefix("sep=").and_then(|rest| rest.chars().next());
@@ -54,7 +66,7 @@ impl Layout {
             let rows = Rows::new(lines.map(|(number, line)| Ok((number, line.to_owned()))), delimiter);
             rows.flatten().filter(|row| row.width() > 0).take(SAMPLE_ROWS).collect()
         };
-        let delimiter = declared.unwrap_or_else(|| likeliest_delimiter(sample));
+        let delimiter = declared.or(known).unwrap_or_else(|| likeliest_delimiter(sample));
         let rows = sample(delimiter);
         let preamble = if header == Header::Absent { 0 } else { preamble(&rows) };
         let title_line = rows.first().filter(|_| preamble > 0).map(|row| row.line);
@@ -64,7 +76,7 @@ impl Layout {
         };
         let (names, first_line) = match (header, top.cells.as_slice()) {
             (Header::Absent, cells) => (distinct_names(&vec![String::new(); cells.len()]), top.line),
-            (Header::Detect, [id, text]) if is_id_and_text(id, text) => {
+            (Header::Detect, [id, text]) if is_id_and_text(id, text, &rows[preamble + 1..]) => {
                 (vec!["id".into(), "text".into()], top.line)
             }
             (_, cells) => {
@@ -170,9 +182,18 @@ fn preamble(rows: &[Row]) -> usize {
     }
 }
 
-/// Collections such as MS MARCO are an id and a text on each line, with no header.
-fn is_id_and_text(id: &str, text: &str) -> bool {
-    id.contains(|c: char| c.is_ascii_digit()) && !id.contains(' ') && !text.is_empty() && !is_known(text)
+/// Collections such as MS MARCO are an id and a text on each line, with no header. A header such as
+/// `k1,map` or `ISO3,name` is told by being unlike the rows below it.
+fn is_id_and_text(id: &str, text: &str, below: &[Row]) -> bool {
+    let has_digit = |cell: &str| cell.contains(|c: char| c.is_ascii_digit());
+    let is_number = |cell: &str| cell.replace(',', ".").parse::<f64>().is_ok();
+    let mostly = |place: usize, test: &dyn Fn(&str) -> bool| {
+        below.iter().filter(|row| row.cells.get(place).is_some_and(|cell| test(cell))).count() * 2
+            > below.len()
+    };
+    let stands_out = mostly(0, &|cell| !has_digit(cell))
+        || [id, text].iter().zip(0..).any(|(cell, place)| !is_number(cell) && mostly(place, &is_number));
+    has_digit(id) && !id.contains(' ') && !text.is_empty() && !is_known(text) && !stands_out
 }
 
 /// A blank name becomes `column3`, and a second `name` becomes `name_2`.

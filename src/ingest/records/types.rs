@@ -34,18 +34,24 @@ impl Reading {
 }
 
 #[derive(Default)]
-pub(in crate::ingest) struct Types(HashMap<String, Column>);
+pub(in crate::ingest) struct Types {
+    columns: HashMap<String, Column>,
+    /// The file is from where `1.500` may well be fifteen hundred.
+    dots_may_group: bool,
+}
 
 struct Column {
     /// Those that have fitted every cell.
     readings: Vec<Reading>,
     has_comma: bool,
+    has_dot: bool,
 }
 
 impl Column {
     /// `1,500` fits two readings, and `10.100.200.250` is likelier an address: both stay text.
-    fn reading(&self) -> Option<Reading> {
+    fn reading(&self, dots_may_group: bool) -> Option<Reading> {
         match self.readings[..] {
+            [Reading::Number, .., Reading::DecimalComma] if dots_may_group && self.has_dot => None,
             [Reading::Number, ..] => Some(Reading::Number),
             [Reading::DecimalComma] if !self.has_comma => None,
             [only] => Some(only),
@@ -55,10 +61,14 @@ impl Column {
 }
 
 impl Types {
-    pub fn of<'a>(rows: impl IntoIterator<Item = &'a Map<String, Value>>) -> Self {
-        let mut types = Self::default();
-        rows.into_iter().for_each(|row| types.observe(row));
-        types
+    /// For cells that this delimiter parts. Spreadsheets use `;` where the decimal mark is a comma.
+    pub fn between(delimiter: char) -> Self {
+        Self { dots_may_group: delimiter == ';', ..Self::default() }
+    }
+
+    pub fn of<'a>(mut self, rows: impl IntoIterator<Item = &'a Map<String, Value>>) -> Self {
+        rows.into_iter().for_each(|row| self.observe(row));
+        self
     }
 
     pub fn observe(&mut self, fields: &Map<String, Value>) {
@@ -66,22 +76,29 @@ impl Types {
             let Some(cell) = cell.as_str().map(str::trim).filter(|cell| !MISSING.contains(cell)) else {
                 continue;
             };
-            let column = match self.0.get_mut(name) {
+            let column = match self.columns.get_mut(name) {
                 Some(column) => column,
                 None => {
                     let is_id = is_among(name, ID) || is_among(name, TOPIC);
                     let readings = if is_id { Vec::new() } else { Reading::ALL.to_vec() };
-                    self.0.entry(name.clone()).or_insert(Column { readings, has_comma: false })
+                    self.columns.entry(name.clone()).or_insert(Column {
+                        readings,
+                        has_comma: false,
+                        has_dot: false,
+                    })
                 }
             };
             column.readings.retain(|reading| reading.of(cell).is_some());
             column.has_comma |= !column.readings.is_empty() && cell.contains(',');
+            column.has_dot |= !column.readings.is_empty() && cell.contains('.');
         }
     }
 
     pub fn convert(&self, fields: &mut Map<String, Value>) {
         for (name, cell) in fields {
-            if let (Some(reading), Some(text)) = (self.0.get(name).and_then(Column::reading), cell.as_str()) {
+            if let (Some(reading), Some(text)) =
+                (self.columns.get(name).and_then(|column| column.reading(self.dots_may_group)), cell.as_str())
+            {
                 *cell = reading.of(text.trim()).unwrap_or_default();
             }
         }

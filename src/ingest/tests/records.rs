@@ -102,7 +102,7 @@ fn a_column_becomes_numbers_only_if_no_digit_is_lost() {
     let typed = |name: &str, cells: &[&str]| -> Value {
         let mut rows: Vec<_> =
             cells.iter().map(|&cell| serde_json::Map::from_iter([(name.into(), cell.into())])).collect();
-        let types = Types::of(&rows);
+        let types = Types::default().of(&rows);
         rows.iter_mut().for_each(|row| types.convert(row));
         rows.iter().map(|row| row[name].clone()).collect()
     };

@@ -163,7 +163,8 @@ fn read_query(answer: &str) -> Result<Query> {
         .split_once(' ')
         .filter(|(first, _)| first.eq_ignore_ascii_case("find"))
         .map_or(answer, |(_, rest)| rest);
-    query::parse(text).map(|parsed| parsed.query).map_err(|fault| fault.in_text(text))
+    let parsed = query::parse(text).map_err(|fault| fault.in_text(text))?;
+    parsed.foreign_operator.map_or(Ok(parsed.query), |warning| Err(Error::input(warning)))
 }
 
 /// Ids between blanks or commas, in any letter case; or `none`.
