@@ -85,12 +85,16 @@ pub(crate) struct UrlParts<'a> {
 
 impl<'a> UrlParts<'a> {
     pub(crate) fn of(url: &'a str) -> Self {
-        let start = url.find("://").map_or(0, |at| at + 3);
-        let (origin, target) = url.split_at(url[start..].find('/').map_or(url.len(), |at| start + at));
-        let authority = origin[start..].rsplit('@').next().unwrap_or_default();
-        let colon = authority.rfind(':').filter(|_| !authority.ends_with(']'));
+        // `str`'s searchers cost more to set up than these short runs take to read.
+        let find = |text: &str, byte: u8| text.bytes().position(|other| other == byte);
+        let rfind = |text: &str, byte: u8| text.bytes().rposition(|other| other == byte);
+        let start = url.as_bytes().windows(3).position(|run| run == b"://").map_or(0, |at| at + 3);
+        let (origin, target) = url.split_at(find(&url[start..], b'/').map_or(url.len(), |at| start + at));
+        let authority = &origin[rfind(&origin[start..], b'@').map_or(start, |at| start + at + 1)..];
+        let colon = rfind(authority, b':').filter(|_| !authority.ends_with(']'));
         let (host, port) = authority.split_at(colon.unwrap_or(authority.len()));
-        let (path, query) = target.split_once('?').unwrap_or((target, ""));
+        let (path, query) = memchr::memchr(b'?', target.as_bytes())
+            .map_or((target, ""), |at| (&target[..at], &target[at + 1..]));
         Self { origin, host, port, path, query }
     }
 

@@ -9,6 +9,9 @@ use url::{Position, Url};
 /// The longest URL accepted, in bytes. Servers refuse longer request lines.
 pub(crate) const MAX_URL: usize = 8192;
 
+/// The longest name that DNS allows, and the `/` after it.
+const MAX_HOST: usize = 254;
+
 /// Query parameters that identify the visitor or the campaign, never the page.
 const TRACKING: &[&str] = &[
     "dclid",
@@ -144,12 +147,16 @@ impl Base {
         }
     }
 
-    /// Most links are a plain path after a few `../`, which needs no parser.
+    /// Most links are a plain path after a plain host or a few `../`, which needs no parser.
     fn join_plain(&self, href: &str) -> Option<String> {
         let base = self.url.as_str();
         let (mut folder, mut path) = match href.strip_prefix('/') {
             Some(path) => (base.get(..self.root)?, path),
-            None => (base.get(..self.folder)?, href),
+            None => match plain_root(href) {
+                Some(root) if root == href => return Some(href.to_owned()),
+                Some(root) => return with_plain_path(root, &href[root.len()..]),
+                None => (base.get(..self.folder)?, href),
+            },
         };
         while let Some(rest) = path.strip_prefix("../") {
             if folder.len() > self.root {
@@ -158,18 +165,35 @@ impl Base {
             }
             path = rest;
         }
-        // With no early exit and no branch, these tests take many bytes at once.
-        let bytes = path.as_bytes();
-        let is_plain = bytes.iter().fold(true, |all, &byte| all & (is_unreserved(byte) | (byte == b'/')));
-        let is_odd = |segment_start: u8| (segment_start == b'.') | (segment_start == b'/');
-        let has_odd_segment = is_odd(*bytes.first()?)
-            || bytes
-                .iter()
-                .zip(&bytes[1..])
-                .fold(false, |any, (&before, &byte)| any | (before == b'/') & is_odd(byte));
-        (is_plain && !has_odd_segment && folder.len() + path.len() <= MAX_URL)
-            .then(|| [folder, path].concat())
+        with_plain_path(folder, path)
     }
+}
+
+/// The start of an absolute URL up to the `/` after its host, if the parser would leave that as it is.
+fn plain_root(href: &str) -> Option<&str> {
+    let rest = href.strip_prefix("https://").or_else(|| href.strip_prefix("http://"))?.as_bytes();
+    let length = rest
+        .iter()
+        .take(MAX_HOST)
+        .position(|byte| !matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.'))?;
+    // A label that starts with a digit may be part of an IP address, and `xn--` starts an encoded one.
+    let is_plain =
+        |label: &[u8]| label.first().is_some_and(u8::is_ascii_lowercase) && !label.starts_with(b"xn--");
+    (rest[length] == b'/' && rest[..length].split(|&byte| byte == b'.').all(is_plain))
+        .then(|| &href[..=href.len() - rest.len() + length])
+}
+
+fn with_plain_path(folder: &str, path: &str) -> Option<String> {
+    // With no early exit and no branch, these tests take many bytes at once.
+    let bytes = path.as_bytes();
+    let is_plain = bytes.iter().fold(true, |all, &byte| all & (is_unreserved(byte) | (byte == b'/')));
+    let is_odd = |segment_start: u8| (segment_start == b'.') | (segment_start == b'/');
+    let has_odd_segment = is_odd(*bytes.first()?)
+        || bytes
+            .iter()
+            .zip(&bytes[1..])
+            .fold(false, |any, (&before, &byte)| any | (before == b'/') & is_odd(byte));
+    (is_plain && !has_odd_segment && folder.len() + path.len() <= MAX_URL).then(|| [folder, path].concat())
 }
 
 #[cfg(test)]
@@ -256,5 +280,21 @@ mod tests {
             shortcuts += usize::from(base.join_plain(&href).is_some());
         }
         assert!(shortcuts > 1000);
+    }
+
+    #[test]
+    fn the_shortcut_agrees_with_the_parser_on_hosts() {
+        let pieces =
+            ["a", "b.c", "/", "/", ".", "-", "xn--", "0x1", "7", "A", ":80", "@", "../", "é", "\\", "?"];
+        let (base, mut random) =
+            (Base::new(parse("http://h.test/x/y").unwrap()), fastrand::Rng::with_seed(2));
+        let mut shortcuts = 0;
+        for _ in 0..40_000 {
+            let rest: String = (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let href = format!("{}://{rest}", if random.bool() { "http" } else { "https" });
+            assert_eq!(base.resolve(&href), resolve(Some(&base.url), &href).map(String::from), "{href}");
+            shortcuts += usize::from(base.join_plain(&href).is_some());
+        }
+        assert!(shortcuts > 200, "{shortcuts}");
     }
 }

@@ -1,5 +1,6 @@
 //! Counting a page's start tags by name and set of classes.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
@@ -11,12 +12,15 @@ use crate::ingest::TagCount;
 
 /// Few pages have more kinds of tag than this.
 const USUAL_KINDS: usize = 100;
+const BARE_SLOTS: usize = 64;
 
 pub(super) struct TagCounter {
     counts: Vec<TagCount>,
     /// Each pair of a name and classes that has been met, as written and as sorted.
     spellings: HashTable<Spelling>,
     bytes: Vec<u8>,
+    /// Most tags have a short name and no class. Each slot has the last such name that fell there, and its place.
+    bare: [(u64, usize); BARE_SLOTS],
     hasher: RandomState,
 }
 
@@ -35,7 +39,8 @@ impl Default for TagCounter {
         Self {
             counts,
             spellings,
-            bytes: Vec::with_capacity(16 * USUAL_KINDS),
+            bytes: Vec::with_capacity(32 * USUAL_KINDS),
+            bare: [(0, 0); BARE_SLOTS],
             hasher: RandomState::default(),
         }
     }
@@ -43,8 +48,19 @@ impl Default for TagCounter {
 
 impl TagCounter {
     pub(super) fn add(&mut self, name: &[u8], classes: &[u8]) {
-        let place = self.place_of(name, classes);
+        let is_bare = classes.is_empty() && name.len() < size_of::<u64>();
+        let place = if is_bare { self.place_of_bare(name) } else { self.place_of(name, classes) };
         self.counts[place].count += 1;
+    }
+
+    #[inline]
+    fn place_of_bare(&mut self, name: &[u8]) -> usize {
+        let key = name.iter().fold(1, |key, &byte| key << 8 | u64::from(byte));
+        let slot = (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - BARE_SLOTS.ilog2())) as usize;
+        if self.bare[slot].0 != key {
+            self.bare[slot] = (key, self.place_of(name, b""));
+        }
+        self.bare[slot].1
     }
 
     #[inline]
@@ -61,9 +77,9 @@ impl TagCounter {
 
     #[cold]
     fn learn(&mut self, hash: u64, name: &[u8], classes: &[u8]) -> usize {
-        let class = sorted(&String::from_utf8_lossy(classes));
+        let class = sorted(&text(classes));
         let place = if class.as_bytes() == classes {
-            self.counts.push(TagCount { tag: String::from_utf8_lossy(name).into(), class, count: 0 });
+            self.counts.push(TagCount { tag: text(name).into(), class, count: 0 });
             self.counts.len() - 1
         } else {
             self.place_of(name, class.as_bytes())
@@ -79,6 +95,11 @@ impl TagCounter {
     pub(super) fn finish(self) -> Vec<TagCount> {
         self.counts
     }
+}
+
+/// As `from_utf8_lossy`, which is slower on the sound text that nearly all is.
+fn text(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from)
 }
 
 fn sorted(classes: &str) -> CompactString {

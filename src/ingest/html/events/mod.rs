@@ -122,7 +122,7 @@ mod tests {
     #[test]
     fn the_shortcut_changes_nothing() {
         let pieces: Vec<&str> = "<a|<p|<P|<h1|<x-y|</a|</p|</|<|>|>|>|/>|/| | |\n|\r\n|\0|=|\"|'| href=\"é\"| id='b'| id=c| \
-            href=\"&lt;\"| class|alt=\"\"| x=\"\r\"|é|&|&amp;|&nbsp;|&lt|&quot;|&#8203;|&#128;|&#0;|&#55296;|&#65;|<!--|-->|\
+            href=\"&lt;\"| class|alt=\"\"| x=\"\r\"|é|&|&amp;|&nbsp;|&lt|&quot;|&#8203;|&#128;|&#0;|&#55296;|&#65;|<!--|-->|-|<!-- a -->|--!>|\
             <script>|</script>|<title>|</title>|<svg>|</svg>|<br/>|<![CDATA[|<?xml"
             .split('|')
             .collect();

@@ -1,4 +1,4 @@
-//! The markup that has only one reading: text, the commonest references, and tidy lower-case tags.
+//! The markup that has only one reading: text, the commonest references, and tidy comments and lower-case tags.
 
 use super::tokenizer::changes_how_content_is_read;
 use super::{Attribute, Tag, Visitor};
@@ -9,6 +9,7 @@ pub(super) fn read<'a>(mut source: &'a [u8], visitor: &mut impl Visitor) -> &'a 
         let rest = match source {
             [] => None,
             [b'<', b'/', rest @ ..] => end_tag(rest, visitor),
+            [b'<', b'!', b'-', b'-', rest @ ..] => comment(rest),
             [b'<', rest @ ..] => start_tag(rest, visitor),
             [b'&', rest @ ..] => reference(rest, visitor),
             _ => {
@@ -80,6 +81,11 @@ fn start_tag<'a>(source: &'a [u8], visitor: &mut impl Visitor) -> Option<&'a [u8
 fn quoted_value<const QUOTE: u8>(source: &[u8]) -> Option<(&[u8], &[u8])> {
     let (value, rest) = source.split_at(find(source, [QUOTE, b'&', b'\r', 0]));
     Some((value, rest.strip_prefix(&[QUOTE])?))
+}
+
+/// What follows a comment that ends at its first hyphen.
+fn comment(source: &[u8]) -> Option<&[u8]> {
+    source[find(source, [b'-'])..].strip_prefix(b"-->").filter(|_| !source.starts_with(b">"))
 }
 
 fn reference<'a>(source: &'a [u8], visitor: &mut impl Visitor) -> Option<&'a [u8]> {
