@@ -1,7 +1,7 @@
 //! A file that takes the place of an older one only once it is complete.
 
 use std::fmt::Display;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 pub(crate) struct OutputFile {
     path: PathBuf,
     sink: Sink,
-    /// The draft, and the file that it is to replace. Unset for a pipe or a device, which is written in place.
+    /// The draft, and the file that it is to replace. Unset if that is written in place.
     draft: Option<(TempPath, PathBuf)>,
 }
 
@@ -81,7 +81,7 @@ impl OutputFile {
     }
 }
 
-/// A link stays a link, and a file keeps its permissions.
+/// A link stays a link, and a file keeps its owner and permissions, even if it must be written in place for that.
 fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     let old = path.metadata().ok();
     let is_special = old.as_ref().map_or(path.is_symlink(), |old| !old.is_file());
@@ -91,14 +91,30 @@ fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     let place = path.canonicalize().unwrap_or_else(|_| Path::new(".").join(path));
     let draft = tempfile::Builder::new()
         .prefix(".wiq-")
-        .make_in(place.with_file_name(""), |name| File::create_new(name))?;
-    let (file, draft) = draft.into_parts();
+        .make_in(place.with_file_name(""), |name| File::create_new(name));
     if let Some(old) = old {
         // Renaming would replace even a file that may not be written.
-        File::options().write(true).open(&place)?;
-        file.set_permissions(old.permissions())?;
+        let file = File::options().write(true).open(&place)?;
+        match &draft {
+            Ok(draft) if can_stand_in(&draft.as_file().metadata()?, &old) => {
+                draft.as_file().set_permissions(old.permissions())?
+            }
+            _ => return file.set_len(0).map(|()| (file, None)),
+        }
     }
+    let (file, draft) = draft?.into_parts();
     Ok((file, Some((draft, place))))
+}
+
+#[cfg(unix)]
+fn can_stand_in(draft: &Metadata, old: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    (old.nlink(), old.uid(), old.gid()) == (1, draft.uid(), draft.gid())
+}
+
+#[cfg(not(unix))]
+fn can_stand_in(_: &Metadata, _: &Metadata) -> bool {
+    true
 }
 
 fn cannot_write(path: &Path, cause: &io::Error) -> Error {

@@ -193,7 +193,7 @@ impl<'a> Lexer<'a> {
     }
 }
 
-pub(super) fn is_quote(c: char) -> bool {
+pub(crate) fn is_quote(c: char) -> bool {
     matches!(c, '"' | '“' | '”' | '„')
 }
 

@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use bind::Binding;
-pub(crate) use lexer::{Lexeme, lex};
+pub(crate) use lexer::{Lexeme, is_quote, lex};
 pub(crate) use parser::{parse, parse_in_script};
 
 /// The longest query, in bytes.

@@ -121,7 +121,7 @@ impl Helper {
 
 /// `text` cut as running it would cut it, with names carried from each entry to the next.
 fn entries(text: &str, interpreter: &Interpreter) -> Vec<Entry> {
-    let (mut pending, mut declared) = (Pending::new("", 1), Declared::default());
+    let (mut pending, mut declared) = (Pending::new("", 1, true), Declared::default());
     let mut parse = |source: &Arc<Source>| syntax::parse(source, None, interpreter, &mut declared);
     let mut parsed: Vec<_> = text.split('\n').filter_map(|line| pending.push(line, &mut parse)).collect();
     parsed.extend(pending.finish(parse));

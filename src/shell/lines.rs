@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::Source;
+use crate::query;
 use crate::syntax::Parse;
 
 /// Up to this size the text is simply parsed again after every line.
@@ -15,6 +16,8 @@ pub(super) struct Pending {
     name: &'static str,
     first_line: usize,
     text: String,
+    /// The input goes on after a failed statement.
+    outlasts_faults: bool,
     /// A rough count of the open brackets, which spares a long list from being parsed once per line.
     open_brackets: isize,
     quote: Option<char>,
@@ -22,8 +25,16 @@ pub(super) struct Pending {
 }
 
 impl Pending {
-    pub fn new(name: &'static str, first_line: usize) -> Self {
-        Self { name, first_line, text: String::new(), open_brackets: 0, quote: None, ends_in_pipe: false }
+    pub fn new(name: &'static str, first_line: usize, outlasts_faults: bool) -> Self {
+        Self {
+            name,
+            first_line,
+            outlasts_faults,
+            text: String::new(),
+            open_brackets: 0,
+            quote: None,
+            ends_in_pipe: false,
+        }
     }
 
     /// Adds a line, and gives what the lines so far amount to unless they need more.
@@ -41,7 +52,7 @@ impl Pending {
             return None;
         }
         let (source, parse) = self.finish(parse).filter(|(_, parse)| !parse.unfinished)?;
-        *self = Self::new(self.name, self.first_line + self.text.matches('\n').count());
+        *self = Self::new(self.name, self.first_line + self.text.matches('\n').count(), self.outlasts_faults);
         Some((source, parse))
     }
 
@@ -54,15 +65,29 @@ impl Pending {
             Arc::new(Source { name: self.name.into(), text: self.text.clone(), first_line: self.first_line });
         let mut parse = parse(&source);
         // The parser stops at a fault. The lines that belong with it must not then run by themselves.
-        let goes_on =
-            (1..HOPELESS).contains(&self.open_brackets) || self.quote == Some('"') || self.ends_in_pipe;
-        parse.unfinished |= parse.script.is_err() && goes_on;
+        parse.unfinished |= parse.script.is_err() && self.outlasts_faults && self.seems_to_go_on();
         Some((source, parse))
+    }
+
+    /// A stray bracket in one faulty line, as in `fnd :(`, must not swallow the statements after it.
+    fn seems_to_go_on(&self) -> bool {
+        let text = self.text.trim();
+        let has_word = |words: &[&str]| {
+            text.split_whitespace().any(|word| words.iter().any(|known| known.eq_ignore_ascii_case(word)))
+        };
+        let is_laid_out = text.contains('\n')
+            || text.ends_with(" (")
+            || text.ends_with(" [")
+            || text.contains('{') && has_word(&["{", "if", "for", "def", "try", "run"]);
+        is_laid_out && (1..HOPELESS).contains(&self.open_brackets)
+            || self.quote == Some('"')
+            || self.ends_in_pipe
     }
 
     fn count_brackets(&mut self, line: &str) {
         let (mut characters, mut previous) = (line.trim_start().chars().peekable(), '\n');
         while let Some(c) = characters.next() {
+            let c = if query::is_quote(c) { '"' } else { c };
             match (self.quote, c) {
                 (Some('"'), '\\') => drop(characters.next()),
                 (Some(quote), _) => self.quote = (c != quote).then_some(quote),
@@ -72,7 +97,8 @@ impl Pending {
                 }
                 (None, '#')
                     if previous == '\n'
-                        || (previous == ' ' && characters.peek().is_none_or(|c| *c == ' ')) =>
+                        || (previous.is_whitespace()
+                            && characters.peek().is_none_or(|c| c.is_whitespace())) =>
                 {
                     break;
                 }
@@ -80,8 +106,8 @@ impl Pending {
                 (None, ')' | ']' | '}') => self.open_brackets -= 1,
                 _ => {}
             }
+            self.ends_in_pipe = c == '|' && previous != '|' || self.ends_in_pipe && c.is_whitespace();
             previous = c;
-            self.ends_in_pipe = c == '|' || self.ends_in_pipe && c.is_whitespace();
         }
     }
 }

@@ -59,7 +59,7 @@ fn banner(interpreter: &Interpreter) -> String {
 /// Runs what was typed or pasted. A failure skips the rest of its own line only.
 fn run_text(runner: &Runner, text: &str) -> Result<()> {
     runner.watch.forget_interrupt();
-    let mut pending = Pending::new("<prompt>", 1);
+    let mut pending = Pending::new("<prompt>", 1, true);
     for line in text.lines() {
         let parse = |source: &Arc<Source>| {
             syntax::parse(source, None, &*runner.interpreter.borrow(), &mut Declared::default())

@@ -101,7 +101,8 @@ impl Runner {
     }
 
     fn next_from_stdin(&self, declared: &mut Declared) -> Result<Option<Parse>> {
-        let (mut pending, mut line) = (Pending::new("<stdin>", self.stdio.lines_read() + 1), String::new());
+        let (mut pending, mut line) =
+            (Pending::new("<stdin>", self.stdio.lines_read() + 1, self.keep_going), String::new());
         let interpreter = self.interpreter.borrow();
         let mut parse = |source: &Arc<Source>| syntax::parse(source, None, &*interpreter, declared);
         while self.stdio.read_line(&mut line)? {

@@ -122,13 +122,16 @@ impl Parser<'_> {
 
     /// After the statement that `explain` takes, an option of its own would pass for a word of a query.
     fn refuse_late_option(&self, signature: &Signature) -> Result<()> {
-        let late =
-            query::lex(self.rest(), Dialect::Script).into_iter().find_map(|(span, lexeme)| match lexeme {
-                Lexeme::Word(word) => Some((span, word)).filter(|_| {
-                    word.split_once('=').is_some_and(|(name, _)| signature.option(name).is_some())
-                }),
-                _ => None,
-            });
+        let tokens = query::lex(self.rest(), Dialect::Script);
+        let words = tokens.into_iter().filter_map(|(span, lexeme)| match lexeme {
+            Lexeme::Word(word) if self.rest()[..span.start].ends_with(char::is_whitespace) => {
+                Some((span, word))
+            }
+            _ => None,
+        });
+        let late = words
+            .take_while(|(_, word)| !word.starts_with('\''))
+            .find(|(_, word)| word.split_once('=').is_some_and(|(name, _)| signature.option(name).is_some()));
         let Some((span, word)) = late else { return Ok(()) };
         let error = self.fault(
             self.at + span.start..self.at + span.end,

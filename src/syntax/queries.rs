@@ -6,9 +6,6 @@ use super::tokens::blanks;
 use crate::error::Result;
 use crate::query::{self, Dialect, Lexeme};
 
-/// The commands whose value a query can take as an operand, by way of a variable.
-const OPERAND_COMMANDS: [&str; 5] = ["find", "docs", "rank", "parse", "query"];
-
 impl Parser<'_> {
     pub(super) fn query(&mut self) -> Result<Expr> {
         let (start, rest) = (self.at, self.rest());
@@ -36,7 +33,11 @@ impl Parser<'_> {
         let parsed = query::parse_in_script(rest).map_err(|fault| {
             self.unfinished = fault.unfinished;
             let error = self.fault(shift(&fault.span), fault.message);
-            slip.clone().or(fault.help).into_iter().fold(error, crate::Error::with_help)
+            slip.clone()
+                .filter(|_| rest[end..].trim_start().starts_with('|'))
+                .or(fault.help)
+                .into_iter()
+                .fold(error, crate::Error::with_help)
         })?;
         self.at += parsed.length;
         let is_known = |name: &str| self.knows_variable(name) || self.setting.in_row && name == "row";
@@ -57,11 +58,16 @@ impl Parser<'_> {
 }
 
 /// The command that the user seems to have put in brackets, as one does outside a query.
+/// `(query expansion)` and `(rank fusion)` are likelier meant as words.
 fn bracketed_command<'a>(tokens: &[(Span, Lexeme<'a>)]) -> Option<&'a str> {
     let lexeme = |at: usize| tokens.get(at).map(|(_, lexeme)| lexeme);
     (0..tokens.len()).find_map(|at| match (lexeme(at)?, lexeme(at + 1)?, lexeme(at + 2)) {
-        (_, _, Some(Lexeme::And | Lexeme::Or | Lexeme::Not | Lexeme::Near(_) | Lexeme::Close)) => None,
-        (Lexeme::Open, Lexeme::Word(word), _) => OPERAND_COMMANDS.contains(word).then_some(*word),
+        (Lexeme::Open, Lexeme::Word(name @ "find"), Some(Lexeme::Word(_)))
+        | (
+            Lexeme::Open,
+            Lexeme::Word(name @ ("find" | "docs" | "rank" | "parse" | "query")),
+            None | Some(Lexeme::Variable(_) | Lexeme::Quoted { .. }),
+        ) => Some(*name),
         _ => None,
     })
 }

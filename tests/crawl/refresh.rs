@@ -140,3 +140,36 @@ fn another_way_of_reading_applies_to_unchanged_pages_too() {
     let crawled = crawl(&server, "/; refresh encoding=utf-8 content=main; refresh");
     assert_eq!(crawled.strings("docs | get text"), ["blåbær"]);
 }
+
+#[test]
+fn a_move_is_followed_though_a_new_link_to_it_came_first() {
+    let server = Server::start(|request| match (request.target.as_str(), request.repeats) {
+        ("/", 0) => request.page(["/old"]),
+        ("/", _) => request.page(["/new"]),
+        ("/old", 1..) => redirect("/new"),
+        _ => request.leaf(),
+    });
+    assert_eq!(crawl(&server, "/; refresh").paths(), ["/", "/new"]);
+}
+
+#[test]
+fn a_page_moves_to_its_copy_in_another_crawl() {
+    let server = Server::start(|request| match (request.target.as_str(), request.repeats) {
+        ("/d/a", 1..) => redirect("/e/a"),
+        _ => html("the same words"),
+    });
+    let crawled =
+        crawl(&server, &format!("/d/a scope=prefix; crawl {} scope=prefix; refresh", server.url("/e/a")));
+    assert_eq!(crawled.paths(), ["/e/a"]);
+}
+
+#[test]
+fn a_page_lost_to_a_passing_loop_comes_back_with_the_next_crawl() {
+    let server = Server::start(|request| match (request.target.as_str(), request.repeats) {
+        ("/", _) => request.page(["/a"]),
+        ("/a", _) => redirect("/b"),
+        ("/b", 1) => redirect("/a"),
+        _ => request.leaf(),
+    });
+    assert_eq!(crawl(&server, "/; refresh; crawl").paths(), ["/", "/b"]);
+}

@@ -173,32 +173,37 @@ fn a_new_crawl_retries_what_may_have_mended() {
 }
 
 #[test]
-fn a_new_crawl_with_seeds_asks_again_where_temporary_redirects_lead() {
+fn a_seeds_temporary_redirects_are_asked_for_again() {
     let server = Server::start(|request| match (request.target.as_str(), request.repeats) {
         ("/", 0) => status(302).with("Location", "/login"),
-        ("/", _) => request.page(["/latest", "/old"]),
+        ("/old", _) => redirect("/latest"),
         ("/latest", repeats) => status(307).with("Location", format!("/v{repeats}")),
-        ("/old", _) => redirect("/login"),
         _ => request.leaf(),
     });
-    let again = format!("crawl {}", server.url("/"));
-    let crawled = crawl(&server, &format!("/; crawl; {again}; crawl; {again}"));
+    let seeds = format!("/ {}", server.url("/old"));
+    let crawled = crawl(&server, &format!("{seeds}; crawl; crawl {}", server.url(&seeds)));
     assert_eq!(crawled.paths(), ["/", "/login", "/v0", "/v1"]);
-    assert_eq!(
-        server.requested().iter().filter(|path| ["/old", "/login"].contains(&path.as_str())).count(),
-        2
-    );
+    assert_eq!(server.requested().len(), 5 + 3);
 }
 
 #[test]
-fn a_seed_that_redirects_for_now_widens_the_scope_of_each_crawl() {
-    let home = Server::at_host(2, |request| request.page(["/a", "/b"]));
+fn where_a_seed_leads_for_now_is_crawled_retried_and_refreshed() {
+    let home = Server::at_host(2, |request| match (request.target.as_str(), request.repeats) {
+        ("/", _) => status(302).with("Location", "/en/"),
+        ("/en/a", 0) => status(500),
+        _ => request.page(["a", "b", "c"]),
+    });
     let landing = home.url("/");
-    let server = Server::start(move |request| match request.target.as_str() {
-        "/" => status(302).with("Location", &landing),
+    let server = Server::start(move |request| match (request.target.as_str(), request.repeats) {
+        ("/", 0 | 1) => status(302).with("Location", &landing),
+        ("/", _) => status(500),
         _ => status(404),
     });
-    assert_eq!(crawl(&server, &format!("/ limit=1; crawl {}", server.url("/"))).paths().len(), 3);
+    let again = format!("crawl {}", server.url("/"));
+    let mut crawled = crawl(&server, &format!("/ limit=2; {again}"));
+    assert_eq!(crawled.paths().len(), 4);
+    crawled.run(&format!("{again}; {again}"));
+    assert_eq!(crawled.sandbox.json("refresh | get unchanged"), 4);
 }
 
 #[test]

@@ -94,12 +94,14 @@ fn a_page_that_is_named_as_a_sitemap_is_indexed_if_it_is_linked() {
         "/robots.txt" => text("Sitemap: /dead.xml\nSitemap: /contents\nSitemap: /unlinked"),
         "/dead.xml" => redirect("/home"),
         "/" => request.page(["/contents"]),
-        "/contents" => request.page(["/a"]),
+        "/contents" => redirect("/contents/"),
+        "/contents/" => request.page(["/a"]),
         "/a" => request.page(["/home"]),
         "/home" => request.page(["/b"]),
         _ => request.leaf(),
     });
-    assert_eq!(crawl(&server, "/").paths(), ["/", "/a", "/b", "/contents", "/home"]);
+    assert_eq!(crawl(&server, "/").paths(), ["/", "/a", "/b", "/contents/", "/home"]);
+    assert_eq!(crawl(&server, "/ exclude=home robots_ttl=0").paths(), ["/", "/a", "/contents/"]);
 }
 
 #[test]
@@ -110,4 +112,16 @@ fn an_index_that_is_a_seed_is_followed_even_with_sitemaps_off() {
         _ => request.leaf(),
     });
     assert_eq!(crawl(&server, "/index sitemaps=false").paths(), ["/listed"]);
+}
+
+#[test]
+fn sitemaps_that_wait_are_left_once_they_are_turned_off() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/robots.txt" => text("Sitemap: /index"),
+        "/index" => index_of("/map"),
+        "/map" => list_of("/listed"),
+        _ => request.page(["/a"]),
+    });
+    assert_eq!(crawl(&server, "/ limit=2; crawl sitemaps=false").paths(), ["/", "/a"]);
+    assert_eq!(server.requested(), ["/", "/index", "/a"]);
 }

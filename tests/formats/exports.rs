@@ -156,4 +156,7 @@ fn a_replaced_file_keeps_its_links_and_its_permissions() {
         assert_eq!(content(&sandbox, "private.txt"), text);
         assert_eq!(private.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
+    std::fs::hard_link(&private, sandbox.path().join("twin.txt")).unwrap();
+    sandbox.script("8 | save twin.txt").ok();
+    assert_eq!(content(&sandbox, "private.txt"), "8\n");
 }

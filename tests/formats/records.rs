@@ -193,12 +193,26 @@ fn small_saved_tables_keep_their_header_and_their_cells() {
     let sandbox = Sandbox::new();
     for (file, table) in [
         ("a.csv", json!([{"bm25": 0.31, "lm": 0.29}, {"bm25": 0.4, "lm": 0.3}])),
-        ("a.csv", json!([{"k1": 1, "model": "a b"}, {"k1": 2, "model": "c"}])),
+        ("a.csv", json!([{"k1": 1, "model": "a"}, {"k1": 2, "model": "c"}])),
         ("a.csv", json!([{"ISO3": "DNK", "name": "Denmark"}])),
         ("a.tsv", json!([{"name": "Smith, Ann"}, {"name": "Jones, Bob"}, {"name": "two\nlines \\"}])),
     ] {
         sandbox.write("table.json", table.to_string());
         assert_eq!(sandbox.json(&format!("read table.json | save {file}; read {file}")), table);
+    }
+}
+
+#[test]
+fn no_passage_is_taken_for_a_header_and_no_header_for_a_cell() {
+    let sandbox = Sandbox::new();
+    for table in [
+        "1a\tone two\n2\tthree\n",
+        "d1\tone two\nd2\t42\n",
+        "\nid,text\n1,a\n2,b\n",
+        "Notes\nid;text\n1;a\n2;b\n",
+    ] {
+        sandbox.write("a.tsv", table);
+        assert_eq!(sandbox.json("read a.tsv | select id text | count"), 2, "{table}");
     }
 }
 

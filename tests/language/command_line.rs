@@ -180,6 +180,10 @@ fn a_typo_keeps_all_lines_of_its_statement_from_running() {
     for statement in [
         "if false {\n  pritn 1\n  docs | delete\n}",
         "for n in [] { pritn ('a',\n\"}\") # }\n  docs | delete\n}",
+        "if false {\n  print 1\t# 1) first\n  find “a :)” | cuont\n  docs | delete\n}",
+        "fnd :(",
+        "print “:(” | cuont",
+        "find cat ||",
         "docs | sotr id | # then\n\n  print 7",
         "pritn \"one\ndocs | delete\n\"",
     ] {
@@ -191,6 +195,14 @@ fn a_typo_keeps_all_lines_of_its_statement_from_running() {
             "{outcome:?}"
         );
     }
+}
+
+#[test]
+fn a_typo_that_ends_the_run_waits_for_no_more_lines() {
+    let (mut wiq, _output) = spawn(&Sandbox::new(), &[]);
+    let mut open = wiq.stdin.take().unwrap();
+    open.write_all(b"if true { pritn 1\n").unwrap();
+    assert_eq!(wiq.wait().unwrap().code(), Some(2));
 }
 
 #[test]

@@ -97,9 +97,13 @@ fn what_a_query_would_misread_is_refused_or_pointed_out() {
         let outcome = run(statement);
         assert!(outcome.code == Some(0) && outcome.stderr.contains(warning), "{statement}: {outcome:?}");
     }
-    for plain in
-        [r#"find "\${k} /$k && !bee""#, "find (rank OR ant) US$5 a!=b", r#"explain find "steps=true""#]
-    {
+    for plain in [
+        r#"find "\${k} /$k && !bee""#,
+        "find (rank OR ant) (query expansion) US$5 a!=b",
+        "explain find url:doc=1",
+        "explain rank 'ant doc=1'",
+        r#"explain find "steps=true""#,
+    ] {
         let outcome = run(plain);
         assert!(
             outcome.code == Some(0)

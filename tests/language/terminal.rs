@@ -209,6 +209,7 @@ fn a_line_that_is_no_statement_is_a_search() {
     assert_eq!(terminal.enter("ant NOT bee | get id"), "note: read as `find ant NOT bee | get id`\n1");
     assert!(terminal.enter("(ant OR cow) NOT bee | count").ends_with("\n2"));
     assert!(terminal.enter("\"ant bee\"").starts_with("note: read as `find \"ant bee\"`\nid"));
+    assert!(terminal.enter("ant {bee").starts_with("note: read as `find ant {bee`"));
     assert!(terminal.enter("rnak cow").contains("did you mean the command `rank`?"));
     assert!(terminal.enter("rank two words more").starts_with("error"));
     assert_eq!(terminal.enter("1 + 1"), "2");

@@ -113,12 +113,13 @@ fn judgements_give_the_same_as_a_file_and_as_a_table() {
     for rows in [
         "topic,id,label\n1,a,0\n1,b,1",
         "query-id,corpus-id,score\n1,a,0\n1,b,2",
+        "topic,id,score,relevant\n1,a,2,0\n1,b,1,1",
         "QID,DocNo,Relevant\n1,a,false\n1,b,true",
     ] {
         sandbox.write("judged.csv", rows);
         assert_eq!(sandbox.json(&format!("{run} | eval (read judged.csv) | get map")), 0.5, "{rows}");
         assert_eq!(sandbox.json(&format!("{run} | eval judged.csv | get map")), 0.5, "{rows}");
     }
-    let ungraded = sandbox.script(&format!(r#"{run} | eval [{{topic: "1", id: "a", stars: 0}}]"#));
+    let ungraded = sandbox.script(&format!(r#"{run} | eval [{{topic: "1", id: "a", rank: 1, score: 0.5}}]"#));
     assert!(ungraded.stderr.contains("every row counts as relevant"), "{ungraded:?}");
 }

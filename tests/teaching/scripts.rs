@@ -55,6 +55,7 @@ fn no_answer_stops_the_marking_or_runs_as_a_command() {
         ("2b;cat", "error"),
         ("1;!!", "wrong"),
         ("1;!cat*", "unsure"),
+        ("2;1984!", "right"),
     ];
     let rows: String = answers.iter().map(|(row, _)| format!("eve;{row}\r\n")).collect();
     sandbox.write("class.csv", format!("\u{feff}Student;Question;QUERY\r\n{rows}"));

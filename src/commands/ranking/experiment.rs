@@ -49,7 +49,10 @@ pub(crate) fn judgements(call: &Call, source: &Value) -> Result<Judgements> {
     } else {
         let rows = call.rows(source)?;
         let (topic, id) = (Cells::named(&rows, judged::TOPIC)?, Cells::named(&rows, judged::ID)?);
-        let grades = Cells::optional(&rows, judged::RELEVANCE)?;
+        // A run may serve as judgements, and its scores are no grades.
+        let is_run = rows.names().iter().any(|name| &**name == "rank");
+        let grades =
+            Cells::optional(&rows, judged::RELEVANCE)?.filter(|grades| !(is_run && grades.name == "score"));
         if grades.is_none() && rows.names().len() > 2 {
             call.warn("the judgements have no `relevance` column, so every row counts as relevant");
         }

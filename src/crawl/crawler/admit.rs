@@ -116,7 +116,7 @@ impl Crawler<'_> {
         let verdict = match lead.role {
             Role::Seed => return Ok(Role::Seed),
             // One that a seed lists is wanted in any case.
-            Role::Sitemap if !options.sitemaps && lead.hops == 0 => {
+            Role::Sitemap if !options.sitemaps && lead.depth > 0 => {
                 Err(Rejection::Outside("it is a sitemap, and sitemaps=false"))
             }
             Role::Sitemap => self.scope.judge_host(lead.url),
@@ -136,7 +136,7 @@ impl Crawler<'_> {
         if lead.nofollow {
             return Err((Filter::Nofollow, "the link to it says nofollow".into()));
         }
-        if lead.depth > options.depth && role != Role::Check {
+        if lead.depth.max((role == Role::Sitemap).into()) > options.depth && role != Role::Check {
             return Err((Filter::Depth, format!("it is beyond depth={}", options.depth)));
         }
         match traps::tripped(lead.url) {
@@ -145,7 +145,7 @@ impl Crawler<'_> {
         }
     }
 
-    fn enqueue(&mut self, lead: Lead<'_>) -> Result<()> {
+    pub(super) fn enqueue(&mut self, lead: Lead<'_>) -> Result<()> {
         let promise = Promise { depth: lead.depth, inlinks: 1, relevance: lead.relevance };
         let level = self.prioritizer.first(lead.url, promise);
         self.queue_at(lead, level, 1)

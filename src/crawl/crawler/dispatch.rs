@@ -42,6 +42,10 @@ impl Crawler<'_> {
         match job.role {
             Role::Robots | Role::Refresh => true,
             Role::Seed | Role::Page | Role::Sitemap if self.room() == 0 => false,
+            // A detour that is being asked for again.
+            Role::Seed if self.seen.state(&job.url) == Some(State::Redirect) => {
+                !self.redirects.contains_key(&job.url)
+            }
             _ => self.seen.state(&job.url) == Some(State::Queued),
         }
     }

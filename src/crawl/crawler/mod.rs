@@ -73,6 +73,8 @@ struct Crawler<'a> {
     seen: Seen,
     contents: Contents,
     redirects: HashMap<String, String>,
+    /// Those of the redirects that were temporary, and are asked for again if a seed leads to them.
+    detours: HashSet<String>,
     /// For a refresh: validators that are newer than those stored with the page.
     retagged: HashMap<String, Validators>,
     /// The sitemaps of origins outside the scope, in case a seed lands there.

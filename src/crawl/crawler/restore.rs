@@ -21,7 +21,7 @@ pub(super) struct Occasion {
     pub reorder: bool,
     /// This is a new crawl, not the rest of one, so setbacks get another try.
     pub retry: bool,
-    /// It was also given seeds, so deleted documents come back, and temporary redirects are asked for again.
+    /// It was also given seeds, so deleted documents come back, and the seeds' temporary redirects are asked for again.
     pub refill: bool,
     /// And nothing was left waiting, so sitemaps may be the only way to new pages.
     pub remap: bool,
@@ -71,7 +71,10 @@ impl Crawler<'_> {
                     self.contents.remove(&url);
                     self.retagged.remove(&url);
                 }
-                (Some(State::Redirect), _) => drop(self.redirects.remove(&url)),
+                (Some(State::Redirect), _) => {
+                    self.redirects.remove(&url);
+                    self.detours.remove(&url);
+                }
                 (Some(State::Queued), _) => {}
                 (_, Event::Queued { .. }) if !occasion.reorder => {
                     // For its place in the piles of patterns.
@@ -81,7 +84,10 @@ impl Crawler<'_> {
             }
             self.seen.apply(&url, depth, &event);
             match event {
-                Event::Redirect { status, to } if is_permanent(status) || !occasion.refill => {
+                Event::Redirect { status, to } => {
+                    if occasion.refill && !is_permanent(status) {
+                        self.detours.insert(url.clone());
+                    }
                     self.redirects.insert(url, to);
                 }
                 Event::Retagged(validators) if self.task == Task::Refresh => {
@@ -91,7 +97,7 @@ impl Crawler<'_> {
                     let sketch = self.stored_sketch(&url)?;
                     self.contents.insert(digest, Original { id: url, canonical }, sketch);
                 }
-                Event::Indexed { .. } | Event::Redirect { .. } if occasion.refill => {
+                Event::Indexed { .. } if occasion.refill => {
                     self.seen.set(&url, Sighting { state: State::Setback, depth, level: 0, inlinks: 0 });
                 }
                 _ => {}
@@ -111,6 +117,13 @@ impl Crawler<'_> {
     pub(super) fn plant(&mut self, seed: Lead<'_>, occasion: Occasion) -> Result<()> {
         let end = self.redirect_chain(seed.url).last().unwrap_or(seed.url).to_owned();
         let lead = Lead { url: &end, hops: seed.hops.max(u8::from(end != seed.url)), ..seed };
+        let detour = self.redirect_chain(seed.url).find(|url| self.detours.contains(*url)).map(str::to_owned);
+        if let Some(url) = detour {
+            // It is not written down as queued, so what is known of it holds until there is a new answer.
+            self.detours.remove(&url);
+            self.redirects.remove(&url);
+            self.join_frontier(Lead { url: &url, ..seed }, 0)?;
+        }
         match self.seen.get(&end) {
             Some(Sighting { state: State::Dormant, depth: 0, .. }) if occasion.same_seeds => Ok(()),
             Some(Sighting { state: State::Setback | State::Spent | State::Sitemap, .. })
@@ -160,13 +173,9 @@ impl Crawler<'_> {
                 (State::Checked, Event::Checked { .. }) if self.scope.judge(&url).is_ok() => {
                     self.admit_if_wanted(lead)?;
                 }
-                (
-                    State::Setback,
-                    Event::Failed { .. }
-                    | Event::Blocked { .. }
-                    | Event::Indexed { .. }
-                    | Event::Redirect { .. },
-                ) if occasion.retry => {
+                (State::Setback, Event::Failed { .. } | Event::Blocked { .. } | Event::Indexed { .. })
+                    if occasion.retry =>
+                {
                     self.admit_if_wanted(lead)?;
                 }
                 (state, Event::Closer) if closer && depth == seen.depth => self.pass_on_depth(lead, state)?,

@@ -7,6 +7,7 @@ use reqwest::header::HeaderMap;
 
 use super::admit::Lead;
 use super::restore::Occasion;
+use super::sitemaps::Listing;
 use super::{Crawler, MAX_HOPS, Task};
 use crate::crawl::contents::Original;
 use crate::crawl::frontier::{Lease, Place};
@@ -129,6 +130,9 @@ impl Crawler<'_> {
             _ if response.status == StatusCode::NOT_MODIFIED && job.role == Role::Refresh => return Ok(None),
             _ if response.is_redirect() => match self.redirect_target(job, response) {
                 Ok(to) => self.accept_redirect(job, status, to)?,
+                Err(reason) if self.task == Task::Refresh => {
+                    self.abandon_move(job, response, failure(reason, false))?
+                }
                 Err(reason) => failure(reason, true),
             },
             // A password, a rest or a repair may help with these.
@@ -191,15 +195,32 @@ impl Crawler<'_> {
         {
             return Ok(Event::Failed { status: Some(status), reason, lasting: false });
         }
-        let is_live = matches!(self.seen.state(&to), Some(State::Indexed | State::Queued));
+        let state = self.seen.state(&to);
         match self.task {
             // What the target answered before the move no longer holds.
-            Task::Refresh if !is_live && self.destinations.insert(to.clone()) => self.admit(lead)?,
+            Task::Refresh if state != Some(State::Indexed) && self.destinations.insert(to.clone()) => {
+                // Another crawl may have found it, as a copy of the page that has moved.
+                if state == Some(State::Duplicate) { self.enqueue(lead)? } else { self.admit(lead)? }
+            }
             Task::Crawl if role == Role::Seed => self.plant(lead, Occasion::default())?,
             _ => self.meet(lead)?,
         }
+        if role == Role::Sitemap && self.listings.get(&job.url) == Some(&Listing::Linked) {
+            self.meet(Lead { role: Role::Page, ..lead })?;
+        }
         self.redirects.insert(job.url.clone(), to.clone());
         Ok(Event::Redirect { status, to })
+    }
+
+    /// A move that leads nowhere is likely a passing slip, so the next crawl asks for each of its hops again.
+    fn abandon_move(&mut self, job: &Job, response: &Response, failure: Event) -> Result<Event> {
+        let mut next = response.location(&job.url).ok().map(String::from);
+        while let Some((hop, to)) = next.and_then(|hop| self.redirects.remove_entry(&hop)) {
+            let depth = self.seen.get(&hop).map_or(job.depth, |seen| seen.depth);
+            self.record(&hop, depth, failure.clone())?;
+            next = Some(to);
+        }
+        Ok(failure)
     }
 
     /// Why a stored page is kept though it redirects.
@@ -209,7 +230,8 @@ impl Crawler<'_> {
         if !is_permanent(status) {
             return Some(format!("it redirects for now to {to}"));
         }
-        let is_lost = self.seen.state(to) != Some(State::Indexed) && self.screen(target) != Ok(Role::Page);
+        let is_lost = !matches!(self.seen.state(to), Some(State::Indexed | State::Duplicate))
+            && self.screen(target) != Ok(Role::Page);
         is_lost.then(|| format!("it has moved to {to}, which this crawl's options leave out; `crawl` that"))
     }
 

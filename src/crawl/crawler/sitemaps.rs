@@ -60,7 +60,8 @@ impl Crawler<'_> {
         if !sitemap.is_index {
             self.meet_listed(&job.url, &sitemap.urls, Lead::new("", Role::Page, 1))?;
         } else if job.hops < MAX_HOPS {
-            let lead = Lead { hops: job.hops + 1, ..Lead::new("", Role::Sitemap, 1) };
+            // Its depth tells a seed's sitemaps from those of robots.txt.
+            let lead = Lead { hops: job.hops + 1, ..Lead::new("", Role::Sitemap, job.depth.min(1)) };
             self.meet_listed(&job.url, &sitemap.urls, lead)?;
         }
         Ok(Event::Sitemap { status, urls: sitemap.urls.len() })
@@ -97,14 +98,13 @@ impl Crawler<'_> {
     pub(super) fn role_of(&self, job: &Job) -> Role {
         match (job.role, self.listings.get(&job.url)) {
             (Role::Page, Some(listing)) if listing.is_unread() => Role::Sitemap,
-            (Role::Sitemap, Some(Listing::Page)) => Role::Page,
             (role, _) => role,
         }
     }
 
     /// Notes that a URL is no sitemap. True if it is wanted as a page.
     pub(super) fn refute_sitemap(&mut self, url: &str) -> bool {
-        let is_linked = self.listings.get(url) == Some(&Listing::Linked);
+        let is_linked = matches!(self.listings.get(url), Some(Listing::Linked | Listing::Page));
         self.listings.insert(url.to_owned(), if is_linked { Listing::Page } else { Listing::Refuted });
         is_linked
     }

@@ -1,6 +1,5 @@
 //! Setting out on a crawl or a refresh.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -40,10 +39,15 @@ pub(crate) fn crawl(
     if let Some(doubt) = seeds.as_ref().and_then(|seeds| seeds.doubt.as_ref()) {
         monitor.warn(doubt);
     }
-    let latest = Plans::load(store)?.0.pop();
-    let plan = match (&seeds, &latest) {
+    let plans = Plans::load(store)?.0;
+    let latest = plans.last();
+    let plan = match (&seeds, latest) {
         (Some(seeds), _) => {
-            Plan { seeds: seeds.digest, roots: seeds.roots.clone(), landings: BTreeSet::new(), options }
+            // Pages were indexed where these seeds once landed, and `refresh` must go on reaching them.
+            let earlier =
+                plans.iter().find(|plan| plan.seeds == seeds.digest && plan.options.scope == options.scope);
+            let landings = earlier.map(|plan| plan.landings.clone()).unwrap_or_default();
+            Plan { seeds: seeds.digest, roots: seeds.roots.clone(), landings, options }
         }
         (None, Some(latest)) => Plan { options, ..latest.clone() },
         (None, None) => {
@@ -51,8 +55,8 @@ pub(crate) fn crawl(
                 .with_help("give it seeds, as in `crawl https://example.org/` or `crawl sample:zoo`"));
         }
     };
-    let same_seeds = latest.as_ref().is_some_and(|latest| latest.seeds == plan.seeds);
-    let same_limit = latest.as_ref().is_some_and(|latest| latest.options.limit == plan.options.limit);
+    let same_seeds = latest.is_some_and(|latest| latest.seeds == plan.seeds);
+    let same_limit = latest.is_some_and(|latest| latest.options.limit == plan.options.limit);
     let reorder = latest.is_some_and(|latest| latest.options.priority != plan.options.priority);
 
     let mut report = Report::default();
@@ -128,6 +132,7 @@ impl<'a> Crawler<'a> {
             seen: Seen::new(),
             contents: Contents::new(options.near),
             redirects: Default::default(),
+            detours: Default::default(),
             retagged: Default::default(),
             sitemaps: Default::default(),
             listings: Default::default(),

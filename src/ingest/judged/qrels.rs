@@ -9,7 +9,7 @@ use crate::ingest::textfile;
 use crate::monitor::Monitor;
 
 pub(crate) const RELEVANCE: &[&str] =
-    &["relevance", "rel", "grade", "score", "label", "judgement", "judgment", "relevant"];
+    &["relevance", "rel", "grade", "label", "judgement", "judgment", "relevant", "score"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Judgement {

@@ -104,7 +104,9 @@ fn content(record: Headers, block: &mut impl BufRead) -> io::Result<Content> {
     Ok(match (response.status, location) {
         (300..400, Some(to)) => alias(to),
         _ if url.path() == "/robots.txt" => Content::Bookkeeping,
-        (..200 | 204 | 206 | 300.., _) => answer("error responses"),
+        // These say nothing of whether a link to the URL works.
+        (..200 | 300..400, _) => Content::Other("error responses"),
+        (204 | 206 | 400.., _) => answer("error responses"),
         _ if record.get(warc::INDEXED) == Some("no") => answer("responses that the crawl did not index"),
         _ if !is_text(&response.headers) => answer("captures that are not HTML or text"),
         _ => Content::Page { url, body: response.body(block)?, headers: response.headers },

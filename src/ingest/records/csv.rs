@@ -51,10 +51,12 @@ impl Layout {
 
     /// As [`Layout::of`], but a `.tsv` whose first line has no delimiter is one column, whatever commas follow.
     pub fn of_file(start: &str, header: Header, extension: &str) -> Self {
+        let guess = Self::of(start, header);
         let is_one_column = extension == "tsv"
             && !start.contains('\t')
-            && start.lines().next().is_some_and(|first| !first.contains(DELIMITERS));
-        Self::with_delimiter(start, header, is_one_column.then_some('\t'))
+            && start.trim_start().lines().next().is_some_and(|first| !first.contains(DELIMITERS))
+            && (guess.names.len() == 1 || !guess.names.iter().any(|name| is_known(name)));
+        if is_one_column { Self::with_delimiter(start, header, Some('\t')) } else { guess }
     }
 
     fn with_delimiter(start: &str, header: Header, known: Option<char>) -> Self {
@@ -191,8 +193,9 @@ fn is_id_and_text(id: &str, text: &str, below: &[Row]) -> bool {
         below.iter().filter(|row| row.cells.get(place).is_some_and(|cell| test(cell))).count() * 2
             > below.len()
     };
-    let stands_out = mostly(0, &|cell| !has_digit(cell))
+    let is_unlike = mostly(0, &|cell| !has_digit(cell))
         || [id, text].iter().zip(0..).any(|(cell, place)| !is_number(cell) && mostly(place, &is_number));
+    let stands_out = is_unlike && (!text.contains(' ') || below.len() > 1 && mostly(1, &is_number));
     has_digit(id) && !id.contains(' ') && !text.is_empty() && !is_known(text) && !stands_out
 }
 
