@@ -160,7 +160,10 @@ impl Report {
             "Refreshed in {took}: {unchanged} unchanged, {replaced} replaced, {deleted} deleted{moved}."
         ));
         lines.extend(
-            self.advice((self.failed + self.blocked > 0).then_some("Only a page that is gone is deleted.")),
+            self.advice(
+                (self.failed + self.blocked > 0)
+                    .then_some("A stored page that failed or is blocked stays as it is."),
+            ),
         );
         lines
     }

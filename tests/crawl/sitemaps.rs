@@ -125,3 +125,14 @@ fn sitemaps_that_wait_are_left_once_they_are_turned_off() {
     assert_eq!(crawl(&server, "/ limit=2; crawl sitemaps=false").paths(), ["/", "/a"]);
     assert_eq!(server.requested(), ["/", "/index", "/a"]);
 }
+
+#[test]
+fn a_page_is_tried_as_a_sitemap_only_once() {
+    let server = Server::start(|request| match request.target.as_str() {
+        "/robots.txt" => text("Sitemap: /contents"),
+        "/contents" => request.leaf(),
+        _ => request.page(["/contents"]),
+    });
+    crawl(&server, "/ priority=inlinks robots_ttl=0");
+    assert_eq!(server.requested(), ["/", "/contents", "/contents"]);
+}

@@ -71,6 +71,9 @@ impl Crawler<'_> {
     }
 
     pub(super) fn meet(&mut self, lead: Lead<'_>) -> Result<()> {
+        if self.is_refuted(lead) {
+            return Ok(());
+        }
         let changes_role = self.changes_role(lead);
         let Some(seen) = self.seen.get(lead.url).filter(|_| !changes_role) else { return self.admit(lead) };
         let is_closer = lead.depth < seen.depth;

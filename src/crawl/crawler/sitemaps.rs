@@ -76,6 +76,11 @@ impl Crawler<'_> {
         })
     }
 
+    /// Whether it is named as a sitemap, and has been found to be none.
+    pub(super) fn is_refuted(&self, lead: Lead<'_>) -> bool {
+        lead.role == Role::Sitemap && self.listings.get(lead.url).is_some_and(|listing| !listing.is_unread())
+    }
+
     /// Notes the role in which a URL is met. True if it has been dealt with in the other role only.
     pub(super) fn changes_role(&mut self, lead: Lead<'_>) -> bool {
         match (lead.role, self.listings.get_mut(lead.url)) {
@@ -98,13 +103,15 @@ impl Crawler<'_> {
     pub(super) fn role_of(&self, job: &Job) -> Role {
         match (job.role, self.listings.get(&job.url)) {
             (Role::Page, Some(listing)) if listing.is_unread() => Role::Sitemap,
+            // A place in line that it had before it was read.
+            (Role::Sitemap, Some(Listing::Page)) => Role::Page,
             (role, _) => role,
         }
     }
 
     /// Notes that a URL is no sitemap. True if it is wanted as a page.
     pub(super) fn refute_sitemap(&mut self, url: &str) -> bool {
-        let is_linked = matches!(self.listings.get(url), Some(Listing::Linked | Listing::Page));
+        let is_linked = self.listings.get(url) == Some(&Listing::Linked);
         self.listings.insert(url.to_owned(), if is_linked { Listing::Page } else { Listing::Refuted });
         is_linked
     }
