@@ -9,12 +9,13 @@ import re
 import sys
 import time
 from pathlib import Path
+from statistics import median
 
 import networkx
 
-from harness import JDK_SITE, measure, median_run, need, report, script, value, wiq, work
+from harness import JDK_SITE, measure, need, report, script, value, wiq, work
 
-ROUNDS = 5
+ROUNDS = 31
 QUERIES = 1000
 HREF = re.compile(r"""<a\s(?:[^>]*\s)?href\s*=\s*["']?([^"'#?\s>]+)""", re.IGNORECASE)
 
@@ -43,9 +44,12 @@ def pagerank(index: Path, site: Path) -> None:
     difference = max(abs(ours[page] - score) for page, score in exact.items())
     if difference > 1e-8:
         sys.exit(f"PageRank differs from networkx's by {difference}")
-    theirs = sorted(networkx_seconds() for _ in range(ROUNDS))[ROUNDS // 2]
     # The default is stored, so another damping makes the process iterate.
-    afresh = median_run(ROUNDS, lambda: script(index, "pagerank damping=0.8500001 | top 1")).cpu
+    # The two take turns, so that a drift in the machine's speed falls on both.
+    rounds = [
+        (script(index, "pagerank damping=0.8500001 | top 1").cpu, networkx_seconds()) for _ in range(ROUNDS)
+    ]
+    afresh, theirs = (median(side) for side in zip(*rounds, strict=True))
     report(
         f"PageRank of {len(graph):,} pages and {graph.number_of_edges():,} links",
         [

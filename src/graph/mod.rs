@@ -30,11 +30,17 @@ impl LinkGraph {
     /// The graph on `nodes`, without the links that have an end elsewhere.
     pub fn new(nodes: RoaringBitmap, links: impl IntoIterator<Item = (Node, Node)>) -> Self {
         let limit = nodes.max().map_or(0, |last| last as usize + 1);
-        let mut links: Vec<_> =
-            links.into_iter().filter(|&(from, to)| nodes.contains(from) && nodes.contains(to)).collect();
+        let mut is_node = vec![false; limit];
+        nodes.iter().for_each(|node| is_node[node as usize] = true);
+        let has = |node: Node| is_node.get(node as usize) == Some(&true);
+        let given = links.into_iter();
+        let mut links = Vec::with_capacity(given.size_hint().0);
+        links.extend(given.filter(|&(from, to)| has(from) && has(to)));
         links.sort_unstable();
         links.dedup();
-        let (outgoing, incoming) = (adjacency(&links, limit), adjacency(&reversed(&links, limit), limit));
+        let outgoing = adjacency(&links, limit);
+        reverse(&mut links, &outgoing);
+        let incoming = adjacency(&links, limit);
         Self { nodes, outgoing, incoming }
     }
 
@@ -76,17 +82,18 @@ impl LinkGraph {
     }
 }
 
-/// Sorted links turned round, and sorted again by counting.
-fn reversed(links: &[(Node, Node)], node_limit: usize) -> Vec<(Node, Node)> {
-    let mut starts = vec![0; node_limit + 1];
+/// Turns the links of `outgoing` round, and sorts them again by counting. It reuses their memory, since
+/// fresh pages cost as much as the sorting.
+fn reverse(links: &mut [(Node, Node)], outgoing: &Csr) {
+    let mut starts = vec![0; outgoing.node_count() + 1];
     links.iter().for_each(|&(_, to)| starts[to as usize + 1] += 1);
-    (0..node_limit).for_each(|node| starts[node + 1] += starts[node]);
-    let mut reversed = vec![(0, 0); links.len()];
-    for &(from, to) in links {
-        reversed[starts[to as usize]] = (to, from);
-        starts[to as usize] += 1;
+    (0..outgoing.node_count()).for_each(|node| starts[node + 1] += starts[node]);
+    for from in 0..outgoing.node_count() as Node {
+        for &to in outgoing.neighbors_slice(from) {
+            links[starts[to as usize]] = (to, from);
+            starts[to as usize] += 1;
+        }
     }
-    reversed
 }
 
 fn adjacency(links: &[(Node, Node)], node_limit: usize) -> Csr {
